@@ -1,0 +1,70 @@
+"""CSV and TSV, with whichever separator the file turns out to use."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from annotations.tables.formulas import is_own_export, unguard
+from annotations.tables.grid import SAMPLE_ROWS, Row, fill_table
+from annotations.tables.table import MAX_BYTES, Table
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def read_delimited(table: Table, utf8: bytes, usual: str, *, header: bool) -> None:
+    # Excel's line that names the separator is blanked, so that rows keep their numbers.
+    utf8 = re.sub(rb'\A"?sep=[,;\t]"?(?=[\r\n])', b"", utf8)
+    sample = utf8[:1_000_000]
+    separator = max(SEPARATORS, key=lambda candidate: (*_fit(sample, candidate), candidate == usual))
+    if separator != usual:
+        table.notes.append(f"Cells are separated by {SEPARATORS[separator]}.")
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": _is_spaced(sample, separator)}
+    if separator == "\t" and _broken_row(utf8, **dialect):
+        # Many programs write tab-separated text with no quoting at all.
+        dialect["quoting"] = csv.QUOTE_NONE
+        table.notes.append("Quotation marks were read as part of the text.")
+    try:
+        fill_table(table, _rows(utf8, strict=True, **dialect), header=header)
+    except csv.Error as error:
+        cause = 'a quoted cell is not closed properly. Inside quotes, write a quotation mark twice ("").'
+        raise table.error(_broken_row(utf8, **dialect), cause) from error
+    if is_own_export(table):
+        table.cells = {name: unguard(cells) for name, cells in table.cells.items()}
+
+
+def _rows(utf8: bytes, **dialect: Any) -> Iterator[Row]:
+    return csv.reader(io.TextIOWrapper(io.BytesIO(utf8), "utf-8", "ignore", newline=""), **dialect)
+
+
+def _fit(sample: bytes, separator: str) -> tuple[int, int, int]:
+    """How many rows the separator splits, how many it splits alike, and into how many cells."""
+    rows = islice(_rows(sample, delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    width, alike = widths.most_common(1)[0] if widths else (0, 0)
+    return widths.total(), alike, width
+
+
+def _is_spaced(sample: bytes, separator: str) -> bool:
+    """Whether the file is typed as `a, b, c`, so that the space belongs to the separator."""
+    rows = islice(_rows(sample, delimiter=separator), SAMPLE_ROWS)
+    first = next((row for row in rows if len(row) > 1), None)
+    return first is not None and all(cell.startswith(" ") for cell in first[1:])
+
+
+def _broken_row(utf8: bytes, **dialect: Any) -> int:
+    """The number of the first row whose quotes are wrong, or 0."""
+    if b'"' not in utf8:
+        return 0
+    number = 1
+    try:
+        for _ in _rows(utf8, strict=True, **dialect):
+            number += 1
+    except csv.Error:
+        return number
+    return 0

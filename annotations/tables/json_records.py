@@ -1,0 +1,101 @@
+"""JSON and JSON Lines. Either is read under either extension, since people mix them up."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from annotations.errors import InputError
+from annotations.tables.table import MAX_NESTING, Table, check_size
+
+# pandas writes NaN for an empty cell.
+_DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else word)
+_NEXT_VALUE = re.compile(r"\S")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TOO_DEEP = f"lists and objects are nested more than {MAX_NESTING} deep, which is the limit."
+
+
+def read_json(table: Table, text: str) -> None:
+    table.unit = "line"
+    values = _values(table, text)
+    first = list(islice(values, 2))
+    numbered: Iterator[tuple[int, Any]] = chain(first, values)
+    if len(first) == 1 and (records := _records_within(table, first[0][1])) is not None:
+        table.unit, numbered = "record", enumerate(records, 1)
+    shared: dict[str, str] = {}
+    while chunk := list(islice(numbered, 400)):
+        _append(table, chunk, shared)
+    if not table.cells:
+        del table.numbers[:]
+    # Only where that merges no two columns.
+    trimmed = {name.strip(): cells for name, cells in table.cells.items()}
+    table.cells = trimmed if len(trimmed) == len(table.cells) else table.cells
+
+
+def _values(table: Table, text: str) -> Iterator[tuple[int, Any]]:
+    line, start, end = 1, 0, 0
+    while found := _NEXT_VALUE.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            seen = text[error.pos : error.pos + 20].partition("\n")[0]
+            where = f"at {seen!r}" if seen else "at the end"
+            raise table.error(error.lineno, f"this is not valid JSON {where} ({error.msg}).") from error
+        except RecursionError as error:
+            raise table.error(line, _TOO_DEEP) from error
+        except ValueError as error:
+            raise table.error(line, "a number is too long. Put it in quotes.") from error
+        yield line, value
+
+
+def _records_within(table: Table, document: Any) -> list[Any] | None:
+    """The records of a file that is one list, or one object around a list such as `{"data": […]}`."""
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict) or "id" in document:
+        return None
+    keys = [key for key, value in document.items() if isinstance(value, list) and value]
+    keys = [key for key in keys if isinstance(document[key][0], dict)]
+    if len(keys) > 1:
+        raise InputError(
+            f"{table.name} holds several lists of records ({', '.join(map(repr, keys))}). Keep one."
+        )
+    if keys:
+        table.notes.append(f"The records are those under {keys[0]!r}.")
+    return document[keys[0]] if keys else None
+
+
+def _append(table: Table, chunk: list[tuple[int, Any]], shared: dict[str, str]) -> None:
+    numbers, records = zip(*chunk, strict=True)
+    for number, record in chunk:
+        if type(record) is not dict:
+            raise table.error(number, 'expected an object with named fields, such as {"id": 1}.')
+    new = [key for key in dict.fromkeys(chain.from_iterable(records)) if key not in table.cells]
+    check_size(table.name, len(table) + len(chunk), len(table.cells) + len(new))
+    table.cells.update({key: [""] * len(table) for key in new})
+    suspect = bool(_fault(new))
+    for key, column in table.cells.items():
+        cells = [record.get(key) for record in records]
+        suspect = suspect or bool(_fault(cells))
+        column.extend([shared.setdefault(c, c) if type(c) is str else "" if c is None else c for c in cells])
+    if suspect:
+        raise next(
+            table.error(n, cause) for n, record in chunk if (cause := _fault([*record, *record.values()]))
+        )
+    table.numbers.extend(numbers)
+
+
+def _fault(level: list[Any]) -> str | None:
+    """Why these values cannot be stored, if they cannot. Walks them one level of nesting at a time."""
+    for _ in range(MAX_NESTING + 1):
+        if found := _UNSTORABLE.search("".join([value for value in level if type(value) is str])):
+            what = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"
+            return f"there is {what} (\\u{ord(found[0]):04x}), which cannot be stored. Remove it."
+        nested = [value for value in level if type(value) in (list, dict)]
+        if not nested:
+            return None
+        level = list(chain.from_iterable([*v, *v.values()] if type(v) is dict else v for v in nested))
+    return _TOO_DEEP

@@ -1,0 +1,47 @@
+"""One reader for study data and judgment files."""
+
+from pathlib import PurePath
+
+from annotations.errors import InputError
+from annotations.tables.delimited import read_delimited
+from annotations.tables.json_records import read_json
+from annotations.tables.table import MAX_BYTES, Table
+from annotations.tables.workbooks import read_workbook
+
+TEXT_EXTENSIONS = ("csv", "tsv", "txt", "json", "jsonl", "ndjson")
+ENCODINGS = {"utf-8": "UTF-8", "utf-16le": "UTF-16", "utf-16be": "UTF-16", "windows-1252": "Windows-1252"}
+
+
+def read_table(name: str, data: bytes, *, header: bool = True) -> Table:
+    """Read a file in the format that its name's extension gives. Without a header, columns are `1`, `2`, …"""
+    extension = PurePath(name).suffix.lower().lstrip(".")
+    if extension not in (*TEXT_EXTENSIONS, "xlsx"):
+        raise InputError(f"{name}: the name must end in .csv, .tsv, .xlsx, .json or .jsonl.")
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6:,} MB, which is the limit.")
+    if not data:
+        raise InputError(f"{name} is empty.")
+    table = Table(name)
+    if extension == "xlsx":
+        read_workbook(table, data, header=header)
+    elif "json" in extension:
+        read_json(table, _decode(table, data))
+    else:
+        read_delimited(
+            table, _decode(table, data).encode(), "," if extension == "csv" else "\t", header=header
+        )
+    if not table:
+        raise InputError(f"{name} has no rows of data.")
+    return table
+
+
+def _decode(table: Table, data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit  # Here, so that serving raters does not load it.
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    encoding, text = ENCODINGS.get(decoded.original_encoding or ""), decoded.unicode_markup or ""
+    if not encoding or decoded.contains_replacement_characters or text.count("\0", 0, 100) > 3:
+        raise InputError(f"{table.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    if encoding != "UTF-8":
+        table.notes.append(f"The text was read as {encoding}.")
+    return text

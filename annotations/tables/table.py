@@ -1,0 +1,58 @@
+"""A table that has been read, and the limits on its size."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotations.errors import InputError
+
+MAX_BYTES = 1_000_000_000
+MAX_CELLS = 100_000_000
+MAX_COLUMNS = 20_000
+MAX_NESTING = 50
+
+
+@dataclass
+class Table:
+    """Cells are held column by column, with equal texts shared, so that a million rows stay small."""
+
+    name: str
+    cells: dict[str, list[Any]] = field(default_factory=dict)
+    numbers: "array[int]" = field(default_factory=lambda: array("I"))
+    unit: str = "row"  # What the numbers count: rows, lines or records.
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells)
+
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each row with the number that the user sees beside it."""
+        columns = self.columns
+        for number, row in zip(self.numbers, zip(*self.cells.values(), strict=True), strict=True):
+            yield number, dict(zip(columns, row, strict=True))
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names that exists, whatever its letter case or spacing."""
+        loose = {column_key(column): column for column in reversed(self.cells)}
+        found = (name if name in self.cells else loose.get(column_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def error(self, number: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, {self.unit} {number}: {cause}")
+
+
+def column_key(name: str) -> str:
+    """`Worker ID`, `worker_id` and `WorkerId` are one name."""
+    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name} has more than {MAX_COLUMNS:,} columns, which is the limit.")
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"{name} spans more than {MAX_CELLS:,} cells, which is the limit. Split the file.")

@@ -1,0 +1,124 @@
+"""Excel workbooks."""
+
+import io
+import math
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import IO, Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from annotations.errors import InputError
+from annotations.tables.archives import open_archive
+from annotations.tables.grid import fill_table
+from annotations.tables.table import Table, check_size
+
+SHEET_ROWS = 1_048_576
+CELL_CHARACTERS = 32_767
+_FILLED_CELL_PAST_Z = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb'row r="(\d{1,10})"[^>/]*>')
+
+
+def read_workbook(table: Table, data: bytes, *, header: bool) -> None:
+    with open_archive(table.name, data, kind="an XLSX workbook") as archive:
+        for member in archive.namelist():
+            if "worksheets/" in member:
+                with archive.open(member) as xml:
+                    check_size(table.name, *_span(xml))
+    try:
+        sheet = _largest_sheet(table, CalamineWorkbook.from_filelike(io.BytesIO(data)))
+    except CalamineError as error:
+        raise InputError(f"{table.name} cannot be read as an XLSX workbook ({error}).") from error
+    if sheet is not None and sheet.height:
+        fill_table(table, _rows(sheet), header=header)
+
+
+def _span(xml: IO[bytes]) -> tuple[int, int]:
+    """Rows and columns in use. The parser allocates the whole rectangle, even for one far-off cell."""
+    rows, letters = 0, {b"Z"}
+    while block := xml.read(1 << 22):
+        rows = max([rows, *map(int, _FILLED_ROW.findall(block))])
+        letters.update(_FILLED_CELL_PAST_Z.findall(block))
+    return rows, max(sum((c - 64) * 26**power for power, c in enumerate(name[::-1])) for name in letters)
+
+
+def _largest_sheet(table: Table, book: CalamineWorkbook) -> CalamineSheet | None:
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    names = [about.name for about in book.sheets_metadata if (about.typ, about.visible) == shown]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+    sheet = max(sheets, key=lambda s: s.height * s.width, default=None)
+    if sheet is not None and len(names) > 1:
+        table.notes.append(f"Of {len(names)} sheets, only the largest was read: “{sheet.name}”.")
+    return sheet
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """A cell merged down a column, such as an item's id beside its raters, belongs to each of its rows."""
+    left = sheet.start[1] if sheet.start else 0
+    merges = defaultdict(list)
+    for (top, column), (bottom, right) in sheet.merged_cell_ranges or []:
+        if column == right and 0 <= column - left < sheet.width:
+            merges[top].append((column - left, bottom))
+    running: list[tuple[int, int, str]] = []
+    for index, cells in enumerate(sheet.iter_rows()):
+        row = list(map(_text, cells))
+        if merges:
+            running = [merge for merge in running if merge[1] >= index]
+            for position, _, text in running:
+                row[position] = text
+            running += [(position, bottom, row[position]) for position, bottom in merges.get(index, [])]
+        yield row
+
+
+def _text(cell: Any) -> str:
+    """A cell as the spreadsheet shows it, so that a workbook reads like the same table in CSV."""
+    if type(cell) is float:
+        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+    return str(cell).upper() if type(cell) is bool else str(cell)
+
+
+def write_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> Iterator[bytes]:
+    """One worksheet for each name. Its first row is the header."""
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile(dir=folder) as file:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        with xlsxwriter.Workbook(file, options) as book:
+            bold = book.add_format({"bold": True})
+            for name, rows in sheets.items():
+                _write_sheet(book.add_worksheet(name), iter(rows), bold)
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 16), b"")
+
+
+def _write_sheet(sheet: Any, rows: Iterator[Sequence[object]], bold: object) -> None:
+    header = next(rows, ())
+    sheet.set_row(0, None, bold)
+    sheet.set_column(0, max(len(header) - 1, 0), 18)
+    sheet.freeze_panes(1, 0)
+    for index, row in enumerate(chain([header], rows)):
+        if index == SHEET_ROWS:
+            raise InputError(f"A worksheet holds at most {SHEET_ROWS:,} rows. Use CSV or JSON Lines.")
+        for position, value in enumerate(row):
+            if isinstance(value, bool):
+                sheet.write_boolean(index, position, value)
+            elif isinstance(value, int | float) and math.isfinite(value) and abs(value) < 1e15:
+                sheet.write_number(index, position, value)
+            elif value is not None and value != "":
+                _write_text(sheet, index, position, str(value))
+
+
+def _write_text(sheet: Any, index: int, position: int, text: str) -> None:
+    if len(text) > CELL_CHARACTERS:
+        raise InputError(
+            f"Row {index + 1} has a text of {len(text):,} characters, and a worksheet's cell holds at most "
+            f"{CELL_CHARACTERS:,}. Use CSV or JSON Lines."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own rich-text markup and write it unescaped.
+        sheet.write_rich_string(index, position, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(index, position, text)

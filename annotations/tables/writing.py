@@ -1,0 +1,71 @@
+"""Tables as a stream of bytes, so that an export of any length takes little memory."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from annotations.errors import InputError
+from annotations.tables.formulas import FORMULA_STARTS, guard
+from annotations.tables.workbooks import write_workbook
+
+TABLE_FORMATS = {
+    "csv": "text/csv; charset=utf-8",
+    "tsv": "text/tab-separated-values; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+    "json": "application/json",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+Rows = Iterable[Sequence[object]]
+
+
+def write_table(extension: str, columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """None is an empty cell. A value that the format has no type for is written as its `str`."""
+    match extension.lower().lstrip("."):
+        case "csv":
+            return _delimited(chain([columns], rows), ",")
+        case "tsv":
+            return _delimited(chain([columns], rows), "\t")
+        case "jsonl":
+            return (("\n".join(lines) + "\n").encode() for lines in _objects(columns, rows))
+        case "json":
+            return _json_list(columns, rows)
+        case "xlsx":
+            return write_workbook({"Data": chain([columns], rows)})
+    raise InputError(f"A table cannot be written as “{extension}”. Use one of: {', '.join(TABLE_FORMATS)}.")
+
+
+def _chunks(rows: Rows) -> Iterator[list[Sequence[object]]]:
+    remaining = iter(rows)
+    return iter(lambda: list(islice(remaining, 400)), [])
+
+
+def _delimited(rows: Rows, separator: str) -> Iterator[bytes]:
+    for chunk in _chunks(rows):
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(
+            [guard(c) if isinstance(c, str) and c and c[0] in FORMULA_STARTS else c for c in row]
+            for row in chunk
+        )
+        yield text.getvalue().encode()
+
+
+def _objects(columns: Sequence[str], rows: Rows) -> Iterator[list[str]]:
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    for chunk in _chunks(rows):
+        yield [_on_one_line(encode(dict(zip(columns, row, strict=True)))) for row in chunk]
+
+
+def _on_one_line(text: str) -> str:
+    """JSON allows these three in a string, but many readers of lines break at them."""
+    if text.isascii():
+        return text
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def _json_list(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    yield b"["
+    for index, lines in enumerate(_objects(columns, rows)):
+        yield ((",\n" if index else "\n") + ",\n".join(lines)).encode()
+    yield b"\n]\n"

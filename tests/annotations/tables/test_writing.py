@@ -1,0 +1,61 @@
+import csv
+import io
+import itertools
+
+import openpyxl
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from annotations.errors import InputError
+from annotations.tables import TABLE_FORMATS, read_table, write_table
+
+COLUMNS = ["task", "source", "systems", "rater", "question", "label"]
+texts = st.text(
+    st.sampled_from("'=+-@ \t\r\n1.,;\"") | st.characters(codec="utf-8", min_codepoint=1), max_size=8
+)
+
+
+def written(extension, columns, rows):
+    return b"".join(write_table(extension, columns, rows))
+
+
+@pytest.mark.parametrize("extension", TABLE_FORMATS)
+@given(st.lists(texts, min_size=1, max_size=5))
+@example(["=1+1", "'=1", "''-", "-5", "'-5", " padded ", "<r><t>x</t></r>", "a\r\nb", "_x000D_", "a\u2028b"])
+def test_an_export_is_read_back_exactly(extension, labels):
+    data = written(extension, COLUMNS, [[1, "s", "a|b", "r", "q", label] for label in labels])
+    assert read_table(f"a.{extension}", data).cells["label"] == labels
+
+
+def test_a_standard_csv_reader_gets_text_back_unchanged():
+    row = ["a, b", 'say "no"', "two\nlines", "中文", "-3.5", "+1", "'tis"]
+    data = written("csv", list("abcdefg"), [row])
+    assert list(csv.reader(io.StringIO(data.decode(), newline="")))[1] == row
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1"])
+def test_text_never_becomes_a_formula(text):
+    assert list(csv.reader(io.StringIO(written("csv", [text], [[text]]).decode()))) == [[f"'{text}"]] * 2
+    cell = openpyxl.load_workbook(io.BytesIO(written("xlsx", ["a"], [[text]]))).active["A2"]
+    assert (cell.data_type, cell.value) == ("s", text)
+
+
+def test_apostrophes_stay_in_files_from_elsewhere():
+    assert read_table("a.csv", b"a,b\n1,'=x\n").cells["b"] == ["'=x"]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "json"])
+def test_rows_are_streamed(extension):
+    chunks = write_table(extension, ["n"], ([n] for n in itertools.count()))
+    assert b"399" in b"".join(itertools.islice(chunks, 2))
+
+
+def test_an_unknown_format_is_refused_at_the_call():
+    with pytest.raises(InputError, match="csv, tsv"):
+        write_table("doc", ["a"], [])
+
+
+def test_text_too_long_for_a_worksheet_is_refused_not_cut():
+    with pytest.raises(InputError, match="Row 2 has a text of 40,000"):
+        written("xlsx", ["a"], [["x" * 40_000]])
