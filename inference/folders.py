@@ -1,0 +1,34 @@
+"""Where trained models are kept."""
+
+import os
+from pathlib import Path
+
+from inference.errors import ModelError
+
+SHIPPED = Path(__file__).parent / "weights"
+
+
+def chosen_folder(folder: Path | None) -> Path | None:
+    """The folder that was asked for, else the one that ADEQUA_MODELS names, else none."""
+    named = folder or os.environ.get("ADEQUA_MODELS")
+    if not named:
+        return None
+    if not Path(named).is_dir():
+        raise ModelError(f"{named} is not a folder of trained models. `adequa train -o {named}` makes one.")
+    return Path(named).resolve()
+
+
+def find_part(folder: Path | None, name: str) -> Path:
+    """A file of a trained folder, or the shipped one where the folder lacks it."""
+    for place in filter(None, (folder, SHIPPED)):
+        if (place / name).is_file():
+            return place / name
+    raise ModelError(f"The trained model {name} is missing. `adequa train` makes it.")
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """An interrupted run leaves no half of a file that the next run would take for finished work."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(file.name + ".partial")
+    partial.write_bytes(content)
+    partial.replace(file)

@@ -1,0 +1,85 @@
+"""Automatic measures of an output against its reference, as Alshomary et al. (2020) computed them.
+
+All work on lower-cased runs of letters and digits. A missing output is the empty text, and scores 0.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+from typing import Any
+
+from nltk.corpus import wordnet
+from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
+from nltk.translate.meteor_score import single_meteor_score
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+ACCURATE_OVERLAP = 0.5
+
+
+def tokens(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def content_words(text: str) -> frozenset[str]:
+    return frozenset(tokens(text)) - ENGLISH_STOP_WORDS
+
+
+def jaccard(first: frozenset[str], second: frozenset[str]) -> float:
+    return len(first & second) / (len(first | second) or 1)
+
+
+def overlap(output: str, reference: str) -> float:
+    """The Jaccard overlap of the two texts' words without stop words, from 0 to 1."""
+    return jaccard(content_words(output), content_words(reference))
+
+
+def is_accurate(output: str, reference: str) -> bool:
+    return overlap(output, reference) >= ACCURATE_OVERLAP
+
+
+def bleu(output: str, reference: str) -> float:
+    return bleu_of_corpus([output], [reference])
+
+
+def meteor(output: str, reference: str) -> float:
+    """METEOR (Lavie and Agarwal, 2007), from 0 to 1. `meteor_signature` says whether synonyms count."""
+    return single_meteor_score(tokens(reference), tokens(output), wordnet=_synonyms())
+
+
+def bleu_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
+    """BLEU (Papineni et al., 2002) over 1- and 2-grams with NLTK's smoothing method 1, from 0 to 100."""
+    return 100.0 * corpus_bleu(
+        [[tokens(reference)] for reference in references],
+        [tokens(output) for output in outputs],
+        weights=(0.5, 0.5),
+        smoothing_function=SmoothingFunction().method1,
+    )
+
+
+def meteor_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
+    return fmean(meteor(*pair) for pair in zip(outputs, references, strict=True))
+
+
+def accuracy_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
+    return fmean(is_accurate(*pair) for pair in zip(outputs, references, strict=True))
+
+
+def meteor_signature() -> str:
+    if isinstance(_synonyms(), _NoSynonyms):
+        return "METEOR matches words and stems only: `python -m nltk.downloader wordnet` adds synonyms."
+    return "METEOR matches words, stems and WordNet synonyms."
+
+
+class _NoSynonyms:
+    def synsets(self, word: str) -> list[Any]:
+        return []
+
+
+@cache
+def _synonyms() -> Any:
+    try:
+        wordnet.synsets("word")
+    except LookupError:
+        return _NoSynonyms()
+    return wordnet

@@ -1,0 +1,104 @@
+"""Runs a BERT encoder fast: no padding in the linear layers, which on a CPU work in 8-bit integers."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from inference.neural.base import WIDTH, base_config, base_tokenizer, base_weights
+
+Weights = Mapping[str, torch.Tensor]
+Step = Callable[[torch.Tensor], torch.Tensor]
+TEXTS_AT_ONCE = 24
+
+
+class Encoder:
+    """Integer scales are taken from the whole input, so texts that go in together affect each other slightly.
+
+    Callers therefore give it one row's texts at a time.
+    """
+
+    def __init__(self, weights: Weights, device: str) -> None:
+        config = base_config()
+        self.device = device
+        self.pieces = weights["embeddings.word_embeddings.weight"].to(device)
+        places = weights["embeddings.position_embeddings.weight"]
+        self.places = (places + weights["embeddings.token_type_embeddings.weight"][0]).to(device)
+        self.norm = _norm(weights, "embeddings.LayerNorm", device)
+        self.layers = [
+            _Layer(weights, f"encoder.layer.{number}", config["num_attention_heads"], device)
+            for number in range(config["num_hidden_layers"])
+        ]
+
+    @torch.no_grad()
+    def states(self, texts: Sequence[Sequence[int]]) -> list[torch.Tensor]:
+        """For the piece ids of each text, the last layer's state of each piece."""
+        starts = range(0, len(texts), TEXTS_AT_ONCE)
+        return [states for start in starts for states in self._run(texts[start : start + TEXTS_AT_ONCE])]
+
+    def _run(self, texts: Sequence[Sequence[int]]) -> Sequence[torch.Tensor]:
+        lengths = [len(text) for text in texts]
+        pieces = torch.tensor([piece for text in texts for piece in text], device=self.device)
+        places = torch.tensor([place for length in lengths for place in range(length)], device=self.device)
+        states = self.norm(self.pieces[pieces] + self.places[places])
+        for layer in self.layers:
+            states = layer(states, lengths)
+        return states.cpu().split(lengths)
+
+
+class _Layer:
+    def __init__(self, weights: Weights, name: str, heads: int, device: str) -> None:
+        self.heads = heads
+        roles = [f"{name}.attention.self.{role}" for role in ("query", "key", "value")]
+        self.query_key_value = _linear(weights, roles, device)
+        self.mix = _linear(weights, [f"{name}.attention.output.dense"], device)
+        self.mix_norm = _norm(weights, f"{name}.attention.output.LayerNorm", device)
+        self.widen = _linear(weights, [f"{name}.intermediate.dense"], device)
+        self.narrow = _linear(weights, [f"{name}.output.dense"], device)
+        self.norm = _norm(weights, f"{name}.output.LayerNorm", device)
+
+    def __call__(self, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
+        roles = self.query_key_value(states).view(1, len(states), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        by_text = zip(*(role.split(lengths, dim=2) for role in roles), strict=True)
+        attended = torch.cat(
+            [functional.scaled_dot_product_attention(*text)[0].transpose(0, 1) for text in by_text]
+        )
+        states = self.mix_norm(self.mix(attended.flatten(1)).add_(states))
+        return self.norm(self.narrow(functional.gelu(self.widen(states))).add_(states))
+
+
+def _norm(weights: Weights, name: str, device: str) -> Step:
+    weight, bias = weights[f"{name}.weight"].to(device), weights[f"{name}.bias"].to(device)
+    return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=1e-12)
+
+
+def _linear(weights: Weights, names: Sequence[str], device: str) -> Step:
+    weight = torch.cat([weights[f"{name}.weight"] for name in names]).to(device)
+    bias = torch.cat([weights[f"{name}.bias"] for name in names]).to(device)
+    if device != "cpu" or torch.backends.quantized.engine not in ("x86", "fbgemm"):
+        return partial(functional.linear, weight=weight, bias=bias)
+    scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 127
+    with warnings.catch_warnings():
+        # torch announces the end of its 8-bit tensors, but has nothing else as fast without a compiler.
+        warnings.simplefilter("ignore")
+        integers = torch.quantize_per_channel(
+            weight, scales, torch.zeros(len(weight), dtype=torch.long), 0, torch.qint8
+        )
+        packed = torch.ops.quantized.linear_prepack(integers, bias)
+    return lambda states: torch.ops.quantized.linear_dynamic(states, packed, True)
+
+
+@cache
+def base_encoder(device: str) -> Encoder:
+    return Encoder(base_weights(), device)
+
+
+def embed(texts: Sequence[str], device: str) -> np.ndarray:
+    """The base encoder's sentence embeddings, of length 1."""
+    if not texts:
+        return np.zeros((0, WIDTH), dtype=np.float32)
+    states = base_encoder(device).states([base_tokenizer().encode(text).ids for text in texts])
+    return functional.normalize(torch.stack([text.mean(dim=0) for text in states]), dim=1).numpy()

@@ -1,0 +1,18 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A system's output for one row or, where it has none, the reason."""
+
+    output: str | None
+    problem: str = ""
+
+
+class System(Protocol):
+    def predict(self, rows: Sequence[Row], *, seed: int = 0) -> list[Prediction]:
+        """One prediction for each row, in order. It depends on that row and the seed alone."""
