@@ -21,6 +21,13 @@ class Claim:
     end: int
     topic: str
     split: str
+    topic_target: str = ""
+    sentiment: int = 0
+    relation: int = 0
+
+    @property
+    def target(self) -> str:
+        return self.text[self.start : self.end]
 
     @property
     def target_words(self) -> Span | None:
@@ -49,4 +56,7 @@ def _claim(record: dict[str, str]) -> Claim:
         end=int(record["claims.claimTarget.span.end"]),
         topic=record["topicId"],
         split=record["split"],
+        topic_target=record["topicTarget"],
+        sentiment=int(record["claims.claimSentiment"]),
+        relation=int(record["claims.targetsRelation"]),
     )
