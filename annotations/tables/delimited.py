@@ -22,6 +22,7 @@ def read_delimited(table: Table, utf8: bytes, usual: str, *, header: bool) -> No
     utf8 = re.sub(rb'\A"?sep=[,;\t]"?(?=[\r\n])', b"", utf8)
     sample = utf8[:1_000_000]
     separator = max(SEPARATORS, key=lambda candidate: (*_fit(sample, candidate), candidate == usual))
+    table.separator = separator
     if separator != usual:
         table.notes.append(f"Cells are separated by {SEPARATORS[separator]}.")
     dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": _is_spaced(sample, separator)}

@@ -21,6 +21,7 @@ class Table:
     cells: dict[str, list[Any]] = field(default_factory=dict)
     numbers: "array[int]" = field(default_factory=lambda: array("I"))
     unit: str = "row"  # What the numbers count: rows, lines or records.
+    separator: str = ""
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -1,0 +1,16 @@
+"""From judgments collected anywhere, as a file or a DataFrame, to a report. No database is involved."""
+
+from analytics.judgment_files.bundle import write_bundle
+from analytics.judgment_files.options import Judgments, ReadOptions
+from analytics.judgment_files.reading import read_judgments
+from analytics.judgment_files.reports import build_report, report_on_file, report_on_frame
+
+__all__ = [
+    "Judgments",
+    "ReadOptions",
+    "build_report",
+    "read_judgments",
+    "report_on_file",
+    "report_on_frame",
+    "write_bundle",
+]

@@ -1,0 +1,97 @@
+"""Columns of cells as categories, so that work is done once for each value and not for each row."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annotations.tables import Table
+
+_WHOLE = re.compile(r"-?\d+\.0")
+
+
+def text_of(cell: Any) -> str:
+    """Any cell as text. A list is a set of choices, whatever the order in which they were clicked."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | tuple):
+        return " + ".join(sorted(set(map(text_of, cell))))
+    if isinstance(cell, dict | bool):
+        return json.dumps(cell, ensure_ascii=False, sort_keys=True, default=str)
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def cells_of(column: pd.Series) -> list[Any]:
+    return column.astype(object).where(column.notna(), None).tolist()
+
+
+def categories(cells: Sequence[Any], tidy: Callable[[str], str] | None = None) -> pd.Categorical:
+    """Empty cells are missing. Unless told otherwise, stray spaces go and accents take one form."""
+    texts = cells if set(map(type, cells)) <= {str} else list(map(text_of, cells))
+    codes, values = pd.factorize(np.array(texts, dtype=object))
+    return _merged(codes, map(tidy or _trimmed, values))
+
+
+def renamed(column: pd.Categorical, names: Iterable[str]) -> pd.Categorical:
+    """Give each category a new name. Equal names merge, and an empty one is missing."""
+    return _merged(column.codes, names)
+
+
+def _merged(codes: np.ndarray, names: Iterable[str]) -> pd.Categorical:
+    new_codes, values = pd.factorize(np.array([name or None for name in names], dtype=object))
+    return pd.Categorical.from_codes(np.append(new_codes, -1)[codes], pd.Index(values, dtype=object))
+
+
+def _trimmed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def loose(text: str) -> str:
+    """The same for two spellings that differ only in case, width, spacing or a final `.0`."""
+    text = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return text[:-2] if text.endswith(".0") and _WHOLE.fullmatch(text) else text
+
+
+def number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def numbers(cells: Sequence[Any]) -> np.ndarray:
+    """NaN for a cell that is no number."""
+    column = categories(cells)
+    return np.array([*map(number, column.categories), None], dtype=float)[column.codes]
+
+
+def matching(cells: Sequence[Any], *words: str) -> np.ndarray:
+    """For each cell, whether it is one of these lower-case words."""
+    return categories(cells, loose).isin(words)
+
+
+def is_true(cells: Sequence[Any]) -> np.ndarray:
+    return matching(cells, "true", "1", "yes")
+
+
+def leave_out(table: Table, unwanted: np.ndarray, why: str) -> None:
+    if unwanted.any():
+        wanted = (~unwanted).tolist()
+        table.cells = {name: list(compress(cells, wanted)) for name, cells in table.cells.items()}
+        table.numbers = type(table.numbers)("I", compress(table.numbers, wanted))
+        table.notes.append(f"Rows left out as {why}: {unwanted.sum():,}.")
+
+
+def quoted(names: Iterable[object], limit: int = 8) -> str:
+    remaining = iter(names)
+    shown = ", ".join(f"“{str(name)[:80]}”" for name in islice(remaining, limit))
+    return shown + (f" and {more:,} more" if (more := sum(1 for _ in remaining)) else "")

@@ -1,0 +1,105 @@
+"""From a table and its plan to one row for each judgment."""
+
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from analytics.judgment_files.cells import categories, loose, numbers, quoted, renamed, text_of
+from analytics.judgment_files.columns import TEXTS, Plan, unclear
+from analytics.judgment_files.options import ReadOptions
+from annotations.tables import Table
+
+# What the name of a column of labels stands for.
+NAMED_BY_COLUMN = {"long": "question", "rater-columns": "rater", "rater-rows": "item"}
+MAX_QUESTIONS = 50
+
+
+def long_frame(table: Table, plan: Plan, options: ReadOptions, *, texts: bool) -> pd.DataFrame:
+    """The columns of labels are stacked, and the row's other cells repeated beside each."""
+    parts = {part: column for part, column in plan.parts.items() if part not in TEXTS}
+    by_row = pd.DataFrame({part: categories(table.cells[column]) for part, column in parts.items()})
+    by_row = by_row.rename(columns={"gold": "answer"}).reindex(range(len(table)))
+    if plan.layout != "rater-rows":
+        by_row["item"] = _items(table, plan)
+    if "question" in by_row and not options.question and _is_shown_text(by_row):
+        table.notes.append(
+            f"“{plan.parts.pop('question')}” was taken for an item's text, and not a criterion."
+        )
+        del by_row["question"]
+    if "seconds" in by_row:
+        by_row["seconds"] = numbers(table.cells[parts["seconds"]])
+    if texts:
+        by_row = by_row.assign(**shown_texts(table, plan))
+    by_row.index = pd.Index(np.asarray(table.numbers, dtype=np.int64))
+    frame = by_row.take(np.tile(np.arange(len(table)), len(plan.labels)))
+    frame["label"] = categories(list(chain.from_iterable(table.cells[column] for column in plan.labels)))
+    _name_by_column(frame, table, plan)
+    for part in ("item", "rater", "system", "question"):
+        if part in frame:
+            _merge_spellings(frame, part, table.notes)
+    return frame
+
+
+def _name_by_column(frame: pd.DataFrame, table: Table, plan: Plan) -> None:
+    part = NAMED_BY_COLUMN[plan.layout]
+    if part not in frame:
+        frame[part] = pd.Categorical.from_codes(
+            np.repeat(np.arange(len(plan.labels)), len(table)), plan.labels
+        )
+    elif len(plan.labels) > 1:
+        cause = f"“{plan.parts[part]}” names the question, so choose one column of labels with --label."
+        raise unclear(table, "label", cause)
+    if "question" not in frame:
+        frame["question"] = pd.Categorical.from_codes(np.zeros(len(frame), dtype=np.int8), ["label"])
+
+
+def _items(table: Table, plan: Plan) -> pd.Categorical:
+    item, *others = (categories(table.cells[column]) for column in plan.item)
+    for other in others:
+        # The two lists of names end in "", which is where the code of an empty cell points.
+        firsts, seconds = ([*(n.replace("/", "//") for n in c.categories), ""] for c in (item, other))
+        codes, pairs = pd.MultiIndex.from_arrays([item.codes, other.codes]).factorize()
+        names = [f"{firsts[a]} / {seconds[b]}" if max(a, b) >= 0 else "" for a, b in pairs]
+        item = renamed(pd.Categorical.from_codes(codes, range(len(pairs))), names)
+    return item
+
+
+def _is_shown_text(by_row: pd.DataFrame) -> bool:
+    """Whether a column named `question` holds each item's own question, as in question answering."""
+    questions = len(by_row["question"].cat.categories)
+    if "item" not in by_row or questions <= 2:
+        return False
+    one_each = len(by_row.drop_duplicates(["item", "question"])) == questions == by_row["item"].nunique()
+    return one_each or questions > MAX_QUESTIONS
+
+
+def _merge_spellings(frame: pd.DataFrame, part: str, notes: list[str]) -> None:
+    """`Ann` and `ann` are one rater, unless the file shows that case matters: both judged one item."""
+    column = frame[part].array
+    keys = list(map(loose, column.categories.tolist()))
+    if len(set(keys)) == len(keys):
+        return
+    counts = Counter(dict(enumerate(np.bincount(column.codes[column.codes >= 0], minlength=len(keys)))))
+    commonest = {keys[code]: column.categories[code] for code, _ in reversed(counts.most_common())}
+    merged = renamed(column, (commonest[key] for key in keys))
+    ids = frame[[name for name in ("item", "rater", "system", "question") if name in frame]]
+    if ids.assign(**{part: merged}).duplicated().sum() == ids.duplicated().sum():
+        others = column.categories.difference(merged.categories)
+        notes.append(f"Read as other spellings of the same {part}: {quoted(others)}.")
+        frame[part] = merged
+
+
+def shown_texts(table: Table, plan: Plan) -> dict[str, list[str]]:
+    """Where no column is named as the source, all of an export's other inputs stand for it."""
+    texts = {part: list(map(_lines, table.cells[plan.parts[part]])) for part in TEXTS if part in plan.parts}
+    inputs = [column for column in plan.inputs if column not in {*plan.parts.values(), *plan.item}]
+    if inputs and "source_text" not in texts:
+        columns = ([f"{column}: {_lines(cell)}" for cell in table.cells[column]] for column in inputs)
+        texts["source_text"] = list(map("\n".join, zip(*columns, strict=True)))
+    return texts
+
+
+def _lines(cell: object) -> str:
+    return "\n".join(map(text_of, cell)) if isinstance(cell, list) else text_of(cell)

@@ -1,0 +1,92 @@
+"""Which cells are labels, and on what scale."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analytics.judgment_files.cells import loose, number, quoted, renamed
+from analytics.judgment_files.options import ReadOptions
+from analytics.statistics import Scale
+from annotations.errors import InputError
+from annotations.tables import Table
+
+ADEQUACY = Scale("ordinal", ("not", "somewhat", "fully"))
+PLACEHOLDERS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "?", "skip", "skipped"}
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+
+
+def settle_labels(frame: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, Scale]:
+    """Blank the cells that stand for no judgment, and return each question's scale where one is known."""
+    frame["label"] = column = _without_slips(_with_decimal_points(frame["label"].array, table), table)
+    order = _rejoined(options.order, {loose(text) for text in column.categories})
+    groups = frame.groupby("question", observed=True, sort=False)["label"]
+    used = {
+        str(question): _without_placeholders(frame, labels.rename(question), order, options, table)
+        for question, labels in groups
+    }
+    # With several questions, an order is for those that use its labels.
+    ordered = [question for question, keys in used.items() if keys & set(map(loose, order))] or list(used)
+    scales = {}
+    for question, keys in used.items():
+        if order and question in ordered:
+            scales[question] = Scale(options.scale or "ordinal", order)
+        elif question.casefold() == "adequacy" and keys <= set(ADEQUACY.labels):
+            scales[question] = Scale(options.scale or "ordinal", ADEQUACY.labels)
+        elif options.scale:
+            scales[question] = Scale(options.scale)
+    return scales
+
+
+def _with_decimal_points(column: pd.Categorical, table: Table) -> pd.Categorical:
+    """A file that is separated by semicolons comes from a place where the comma is the decimal mark."""
+    texts = column.categories
+    if table.separator != ";" or not any(map(_DECIMAL_COMMA.fullmatch, texts)):
+        return column
+    table.notes.append("A comma in a number was read as the decimal mark.")
+    return renamed(column, (t.replace(",", ".") if _DECIMAL_COMMA.fullmatch(t) else t for t in texts))
+
+
+def _without_slips(column: pd.Categorical, table: Table) -> pd.Categorical:
+    """`yes.` and `ｙｅｓ` are `yes`, where the file has that label too."""
+    used = set(map(str.casefold, column.categories))
+    plain = {text: unicodedata.normalize("NFKC", text).removesuffix(".") for text in column.categories}
+    slips = {text: meant for text, meant in plain.items() if meant != text and meant.casefold() in used}
+    if slips:
+        table.notes.append(f"Read as other spellings of {quoted(slips.values())}: {quoted(slips)}.")
+    return renamed(column, (slips.get(text, text) for text in plain)) if slips else column
+
+
+def _rejoined(pieces: Sequence[str], labels: set[str]) -> list[str]:
+    """An order is split at commas, so a label that holds one is put together again."""
+    order, rest = [], list(map(str, pieces))
+    while rest:
+        size = next((n for n in range(min(len(rest), 10), 1, -1) if loose(",".join(rest[:n])) in labels), 1)
+        order.append(", ".join(piece.strip() for piece in rest[:size]))
+        rest = rest[size:]
+    if not all(order) or len(set(map(loose, order))) < len(order):
+        raise InputError("--order must name each label once, from low to high.", field="order")
+    return order
+
+
+def _without_placeholders(
+    frame: pd.DataFrame, labels: pd.Series, order: list[str], options: ReadOptions, table: Table
+) -> set[str]:
+    """Among numbers, or off a given order, `NA` is no judgment. Among words it may be one, so it stays."""
+    present = {text: loose(text) for text in labels.dropna().unique()}
+    on_scale, declared = set(map(loose, order)), set(map(loose, options.missing))
+    doubtful = {key for key in present.values() if key in PLACEHOLDERS} - on_scale - declared
+    keys = set(present.values()) - doubtful - declared
+    words = {key for key in keys if number(key) is None}
+    blank = declared | (doubtful if keys and (not words or keys <= on_scale) else set())
+    if blanked := [text for text, key in present.items() if key in blank]:
+        frame["label"] = frame["label"].mask(
+            frame["label"].isin(blanked) & (frame["question"] == labels.name)
+        )
+        table.notes.append(f"Read as no judgment: {quoted(blanked)}.")
+    if kept := [text for text, key in present.items() if key in doubtful - blank]:
+        table.notes.append(
+            f"Counted as a label: {quoted(kept)}. If it means no judgment, pass it to --missing."
+        )
+    return set(present.values()) - blank

@@ -1,0 +1,101 @@
+"""Reports: an analysis, with what is known of the study and how its judgments were read."""
+
+import json
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from analytics.judgment_files.bundle import read_bundle
+from analytics.judgment_files.cells import categories, cells_of, is_true, numbers, quoted
+from analytics.judgment_files.options import Judgments, ReadOptions
+from analytics.judgment_files.reading import DEFAULTS, judgments_in, read_judgments
+from analytics.statistics import analyse
+from annotations.errors import InputError
+from annotations.tables import Table
+
+Report = dict[str, Any]
+# The export's columns under the names that `analyse` has for them.
+_ANALYSED = {"task": "item", "systems": "system"} | {
+    name: name for name in ("source", "rater", "question", "label", "answer")
+}
+
+
+def report_on_file(name: str, data: bytes, options: ReadOptions = DEFAULTS) -> Report:
+    """The report on a file of judgments, or on a bundle."""
+    if not name.lower().endswith(".zip"):
+        return _report(name, read_judgments(name, data, options), options)
+    if options != DEFAULTS:
+        raise InputError(f"{name} is a bundle, which holds its own settings. Leave out the options.")
+    judgments, study, settings = read_bundle(name, data)
+    return build_report(judgments, study=study, settings=settings)
+
+
+def report_on_frame(frame: pd.DataFrame, **options: Any) -> Report:
+    """The report on a DataFrame in any layout. The options are those of `ReadOptions`."""
+    frame = frame.reset_index(drop=frame.index.names == [None])
+    table = Table("The table", {str(name): cells_of(column) for name, column in frame.items()})
+    table.numbers.extend(range(1, len(frame) + 1))
+    chosen = ReadOptions(**options)
+    return _report(table.name, judgments_in(table, chosen), chosen)
+
+
+def build_report(judgments: pd.DataFrame, *, study: Mapping[str, Any], settings: Mapping[str, Any]) -> Report:
+    """A study's report, from judgments of any status in the export's columns, and `analyse`'s keywords."""
+    simulated = "simulated" in judgments and bool(is_true(cells_of(judgments["simulated"])).any())
+    counted = judgments[judgments["status"] == "counted"] if "status" in judgments else judgments
+    # Everything passes through text, so that it does not matter whether it came from a database or a bundle.
+    frame = pd.DataFrame(
+        {new: categories(cells_of(counted[old]), str) for old, new in _ANALYSED.items() if old in counted}
+    )
+    frame = frame.drop(
+        columns=[c for c in ("source", "system", "answer") if c in frame and not frame[c].count()]
+    )
+    for column in {"seconds", "place"}.intersection(counted.columns):
+        frame[column] = numbers(cells_of(counted[column]))
+    if "finished" in counted:
+        frame["finished"] = is_true(cells_of(counted["finished"]))
+    about = json.loads(
+        json.dumps({**study, "simulated": simulated or bool(study.get("simulated"))}, default=str)
+    )
+    if frame.empty:
+        frame = pd.DataFrame(columns=["item", "rater", "label"])
+    return {
+        **analyse(frame, **_with_sources_as_text(**settings)),
+        "study": about,
+        "version": version("adequa"),
+    }
+
+
+def _with_sources_as_text(
+    ties: Any = (), model_answers: Any = None, metrics: pd.DataFrame | None = None, **others: Any
+) -> dict[str, Any]:
+    return others | {
+        "ties": [tuple(map(str, tie)) for tie in ties or ()],
+        "model_answers": model_answers
+        and {
+            system: {str(s): label for s, label in labels.items()} for system, labels in model_answers.items()
+        },
+        "metrics": None if metrics is None or metrics.empty else metrics.astype({"source": str}),
+    }
+
+
+def _report(name: str, judgments: Judgments, options: ReadOptions) -> Report:
+    try:
+        analysis = analyse(
+            judgments.frame, scales=judgments.scales, baseline=options.baseline, seed=options.seed
+        )
+    except InputError as error:
+        raise InputError(f"{name}: {error}", field=error.field) from error
+    systems = {system["system"]: None for question in analysis["questions"] for system in question["systems"]}
+    if options.baseline and options.baseline not in systems:
+        cause = (
+            f"The systems are {quoted(systems, 30)}."
+            if systems
+            else "Name the column of systems with --system."
+        )
+        raise InputError(f"{name} has no system “{options.baseline}”. {cause}", field="baseline")
+    study = {"title": f"Agreement in {PurePath(name).name}", "simulated": judgments.simulated}
+    return {**analysis, "study": study, "reading": judgments.notes, "version": version("adequa")}

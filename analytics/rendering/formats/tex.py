@@ -1,0 +1,106 @@
+"""The report as a LaTeX document whose booktabs tables can be lifted into a paper."""
+
+from collections.abc import Iterable
+
+from analytics.rendering.document import (
+    Block,
+    Cell,
+    Document,
+    Highlights,
+    Notes,
+    Number,
+    Paragraph,
+    Quotation,
+    Table,
+    one_line,
+    printable,
+)
+
+PREAMBLE = r"""% The tables need booktabs, and the longest need longtable.
+% For text in other scripts, use XeLaTeX or LuaLaTeX with a font that covers them.
+\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs}
+\usepackage{longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\begin{document}"""
+FLOAT_ROWS = 40
+LINE_CHARACTERS = 105
+_ESCAPES = str.maketrans(
+    {mark: f"\\{mark}" for mark in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "`": r"\textasciigrave{}",
+    }
+    | {"“": "``", "”": "''", "‘": "`", "’": "'", "–": "--", "—": "---", "…": r"\ldots{}", "\ufffd": "?"}
+    | {"κ": r"$\kappa$", "α": r"$\alpha$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$"}
+)
+
+
+def render(document: Document) -> bytes:
+    parts = [PREAMBLE, rf"{{\LARGE {_escape(document.title)}\par}}"]
+    parts.append(document.warning and rf"\textbf{{{document.warning}}}")
+    for section in document.sections:
+        heading = rf"\{'sub' * (section.level - 1)}section*{{{_escape(section.title)}}}"
+        parts += [heading, *map(_block, section.blocks)]
+    parts += [rf"Signature: \texttt{{{_escape(document.signature)}}}", r"\end{document}"]
+    return ("\n\n".join(filter(None, parts)) + "\n").encode()
+
+
+def _escape(text: str) -> str:
+    return one_line(text).replace("--", "-\0-").translate(_ESCAPES).replace("\0", "{}")
+
+
+def _cell(cell: Cell) -> str:
+    return _escape(str(cell).replace("-", "−") if isinstance(cell, Number) else cell)
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(text):
+            return _escape(text)
+        case Notes(sentences):
+            return _environment("itemize", (rf"\item {_escape(sentence)}" for sentence in sentences))
+        case Quotation(text):
+            return _environment("quote", (rf"{_escape(line)}\par" for line in printable(text).splitlines()))
+        case Highlights(figures):
+            return _environment(
+                "itemize", (rf"\item {_escape(name)}: {_cell(number)}" for name, number in figures)
+            )
+        case Table():
+            return _table(block.shortened())
+    return ""
+
+
+def _environment(name: str, lines: Iterable[str], arguments: str = "") -> str:
+    return "\n".join([rf"\begin{{{name}}}{arguments}", *lines, rf"\end{{{name}}}"])
+
+
+def _table(table: Table) -> str:
+    head, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.columns, *table.rows))
+    caption, columns = rf"\caption{{{_escape(table.caption)}}}", f"{{{_alignment(table)}}}"
+    if len(rows) > FLOAT_ROWS:
+        lines = [rf"{caption} \\", r"\toprule", head, r"\midrule", r"\endfirsthead"]
+        lines += [r"\toprule", head, r"\midrule", r"\endhead", *rows, r"\bottomrule"]
+        return "{\\small\n" + _environment("longtable", lines, columns) + "}"
+    tabular = _environment("tabular", [r"\toprule", head, r"\midrule", *rows, r"\bottomrule"], columns)
+    return _environment("table", [r"\centering\small", tabular, caption], "[ht!]")
+
+
+def _alignment(table: Table) -> str:
+    """In a table too wide for the page, the widest columns become paragraphs that share what is left."""
+    widths = [
+        max(len(str(cell)) for cell in column) + 3 for column in zip(table.columns, *table.rows, strict=True)
+    ]
+    wide = [sum(widths) > LINE_CHARACTERS and width > 30 for width in widths]
+    spare = (
+        1 - sum(width for width, is_wide in zip(widths, wide, strict=True) if not is_wide) / LINE_CHARACTERS
+    )
+    paragraph = rf"p{{{max(spare / max(sum(wide), 1) - 0.03, 0.1):.2f}\linewidth}}"
+    return "".join(paragraph if w else "r" if n else "l" for w, n in zip(wide, table.numeric, strict=True))

@@ -1,0 +1,68 @@
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from evaluation_site.management.base import AdequaCommand
+
+
+class Command(AdequaCommand):
+    help = "Report agreement and compare systems from a file of judgments or a bundle, with no server."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "file", type=Path, metavar="FILE", help="CSV, TSV, XLSX, JSON, JSON Lines or a bundle"
+        )
+        columns = parser.add_argument_group("columns, where their names do not tell").add_argument
+        columns("--item", metavar="COL", action="append", help="what was judged; repeat for a compound item")
+        columns("--rater", metavar="COL", help="who judged it")
+        columns("--label", metavar="COL", action="append", help="the answer; repeat for several questions")
+        columns("--system", metavar="COL", help="whose output it was")
+        columns("--question", metavar="COL", help="the criterion, where rows have different ones")
+        columns("--gold", metavar="COL", help="the right answer, for the raters' accuracy")
+        columns("--layout", choices=["long", "rater-columns", "rater-rows"])
+        columns("--no-header", dest="header", action="store_false", help="number the columns from 1")
+        labels = parser.add_argument_group("labels and analysis").add_argument
+        labels(
+            "--order", metavar="LOW,…,HIGH", help="every label, in order; write --order=-1,0,1 for negatives"
+        )
+        labels("--scale", choices=["nominal", "ordinal", "interval"], help="default: by the labels")
+        labels("--missing", metavar="LABEL", action="append", help="a label that means no judgment")
+        labels("--baseline", metavar="SYSTEM", help="the system to compare each of the others with")
+        labels("--seed", type=int)
+        parser.add_argument(
+            "-o",
+            "--output",
+            type=Path,
+            metavar="FILE",
+            help="write the report as .html, .pdf, .tex, .xlsx, .md, .json or .txt, "
+            "or its charts as .svg or .charts.pdf",
+        )
+        self.add_json_option(parser)
+
+    def handle(self, *, file: Path, output: Path | None, json: bool, **given: Any) -> None:
+        from analytics.judgment_files import ReadOptions, report_on_file
+        from analytics.rendering import render_report, report_format
+        from annotations.errors import InputError
+        from annotations.tables.table import MAX_BYTES
+
+        extension = report_format(output.name) if output else "txt"
+        if output and output.exists() and output.samefile(file):
+            raise InputError(f"{output} is the file of judgments. Choose another name for the report.")
+        options = ReadOptions(
+            **{f.name: given[f.name] for f in fields(ReadOptions) if given[f.name] is not None}
+        )
+        with file.open("rb") as stream:
+            report = report_on_file(str(file), stream.read(MAX_BYTES + 1), options)
+        if output or json:
+            self.say("\n".join(report.get("reading", ["The report was computed again from the bundle."])))
+        if output:
+            output.write_bytes(render_report(report, extension))
+        if json:
+            self.print_json(report)
+        elif not output:
+            encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+            self.stdout.write(
+                render_report(report, "txt").decode().encode(encoding, "replace").decode(encoding)
+            )
