@@ -1,0 +1,189 @@
+"""One question's judgments as integer codes, which is all that the statistics work on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analytics.statistics import orders
+from analytics.statistics.scale import Scale, complete_scale
+from annotations.errors import InputError
+
+Scales = Mapping[str, Scale] | Scale | None
+
+
+@dataclass(frozen=True, eq=False)
+class Judgments:
+    """`frame` holds the rows as given, and each array has an entry for each of its rows."""
+
+    frame: pd.DataFrame
+    scale: Scale
+    item: np.ndarray
+    rater: np.ndarray
+    label: np.ndarray
+    source: np.ndarray
+    system: np.ndarray
+    rater_names: list[str]
+    source_ids: pd.Index
+    system_cells: list[str]  # Such as `a|b` or `a vs c`; empty where a task has no system.
+    missing: int = 0
+    repeats: int = 0
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    def take(self, rows: np.ndarray) -> "Judgments":
+        return replace(
+            self,
+            frame=self.frame.iloc[rows],
+            item=renumber(self.item[rows]),
+            rater=self.rater[rows],
+            label=self.label[rows],
+            source=self.source[rows],
+            system=self.system[rows],
+        )
+
+    @cached_property
+    def item_row(self) -> np.ndarray:
+        """One row of each item, for looking up what its rows have in common."""
+        rows = np.empty(self.item.max(initial=-1) + 1, dtype=int)
+        rows[self.item] = np.arange(len(self))
+        return rows
+
+    @cached_property
+    def rater_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.rater)))
+
+    @cached_property
+    def values(self) -> np.ndarray | None:
+        """The score of each of the scale's labels, where they are ordered."""
+        return self.scale.values
+
+    def source_codes(self, names: object) -> np.ndarray:
+        """The codes of sources named elsewhere, or -1 for one that was not judged."""
+        return self.source_ids.astype(str).get_indexer(pd.Index(names).astype(str))
+
+
+def renumber(*columns: np.ndarray) -> np.ndarray:
+    """Number the distinct combinations of some codes from 0."""
+    combined = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        combined = combined * (int(column.max(initial=0)) + 1) + column
+    return pd.factorize(combined)[0]
+
+
+def by_question(frame: pd.DataFrame, scales: Scales) -> Iterator[tuple[str, Judgments]]:
+    if absent := [column for column in ("item", "rater", "label") if column not in frame]:
+        found = ", ".join(map(str, frame.columns)) or "none"
+        raise InputError(f"The judgments have no column named {' or '.join(absent)}. Columns found: {found}.")
+    for name, rows in _split_questions(frame):
+        yield name, _code(rows, scales.get(name) if isinstance(scales, Mapping) else scales)
+
+
+def _split_questions(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    if "question" in frame:
+        codes, names = _ids(frame, "question")
+        for code, name in enumerate(names):
+            yield str(name), frame[codes == code] if len(names) > 1 else frame
+    elif len(frame):
+        yield "label", frame
+
+
+def _code(frame: pd.DataFrame, scale: Scale | None) -> Judgments:
+    typed, texts = _texts(frame["label"])
+    answered = np.array([bool(text.strip()) for text in texts])[typed]
+    if not answered.all():
+        frame, typed = frame[answered], typed[answered]
+    item, item_ids = _ids(frame, "item")
+    source, source_ids = _ids(frame, "source") if "source" in frame else (item, item_ids)
+    rater, rater_ids = _ids(frame, "rater")
+    shown, cells = _texts(frame["system"]) if "system" in frame else (np.zeros(len(frame), dtype=int), [""])
+    system, system_cells = pd.factorize(np.array([orders.sort_cell(cell) for cell in cells], dtype=object))
+    system = system[shown]
+    if "source" in frame:
+        # Items may be numbered afresh within each source.
+        item = renumber(item, source)
+    label, scale = _labels(frame, typed, texts, system, list(system_cells), scale)
+    coded = Judgments(
+        frame=frame,
+        scale=scale,
+        item=renumber(item, system) if "system" in frame else item,
+        rater=rater,
+        label=label,
+        source=source,
+        system=system,
+        rater_names=[str(name) for name in rater_ids],
+        source_ids=source_ids,
+        system_cells=list(system_cells),
+        missing=int((~answered).sum()),
+    )
+    repeated = pd.Index(coded.item * len(rater_ids) + rater).duplicated()
+    return replace(coded.take(~repeated), repeats=int(repeated.sum())) if repeated.any() else coded
+
+
+def _labels(
+    frame: pd.DataFrame,
+    typed: np.ndarray,
+    texts: list[str],
+    system: np.ndarray,
+    cells: list[str],
+    scale: Scale | None,
+) -> tuple[np.ndarray, Scale]:
+    declared = scale is not None and scale.kind == "comparison"
+    if declared or (scale is None and any(orders.VERSUS in cell for cell in cells)):
+        answer = renumber(system, typed)
+        rows = np.unique(answer, return_index=True)[1]
+        tidy = [orders.tidy_label(cells[system[row]], texts[typed[row]]) for row in rows]
+        names = sorted({name for name in tidy if name})
+        label = pd.Index(names, dtype=object).get_indexer(pd.Index(tidy, dtype=object))[answer]
+        if declared or (len(label) and label.min() >= 0):
+            _refuse_strays(frame, label < 0, "a choice among the task's systems")
+            return label, Scale("comparison", names)
+    counts = np.bincount(typed, minlength=len(texts)).tolist()
+    used: dict[str, int] = {}
+    for text, count in zip(texts, counts, strict=True):
+        if count:
+            used[text] = used.get(text, 0) + count
+    complete = complete_scale(scale, used)
+    label = complete.positions(texts)[typed]
+    if scale is not None:
+        _refuse_strays(frame, label < 0, _describe(scale))
+    return label, complete
+
+
+def _describe(scale: Scale) -> str:
+    if not len(scale.labels):
+        return "a number, so the scale needs its labels in order"
+    names = scale.names
+    return f"on the scale ({', '.join(names) if len(names) <= 12 else f'{names[0]} to {names[-1]}'})"
+
+
+def _texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Codes and their texts, with an empty text for a missing value."""
+    codes, uniques = pd.factorize(column)
+    return np.where(codes < 0, len(uniques), codes), [*map(str, uniques.tolist()), ""]
+
+
+def _ids(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, pd.Index]:
+    codes, ids = pd.factorize(frame[column])
+    blank = np.append(np.asarray(ids == "", dtype=bool), True)[codes]
+    if blank.any():
+        raise InputError(f"A judgment has no {column} in {_name_rows(frame.index[blank])}.")
+    return codes, ids
+
+
+def _refuse_strays(frame: pd.DataFrame, stray: np.ndarray, expected: str) -> None:
+    if not stray.any():
+        return
+    labels = frame["label"][stray].astype(str)
+    distinct = labels.unique()
+    named = [f"{label[:60]!r} in {_name_rows(labels.index[labels == label])}" for label in distinct[:5]]
+    more = f"; and {len(distinct) - 5} more labels" if len(distinct) > 5 else ""
+    raise InputError(f"A label is not {expected}: {'; '.join(named)}{more}.")
+
+
+def _name_rows(rows: pd.Index) -> str:
+    more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+    return f"row{'s' if len(rows) > 1 else ''} {', '.join(map(str, rows[:5]))}{more}"

@@ -1,0 +1,170 @@
+"""The shape of an analysis. Everything is JSON-ready, and no figure is rounded or NaN."""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class Estimate(TypedDict):
+    """A figure with its 95% interval. An undefined one has a reason and no interval.
+
+    One that rests on a single source has a value and no interval.
+    """
+
+    value: float | None
+    low: NotRequired[float]
+    high: NotRequired[float]
+    se: NotRequired[float]
+    reason: NotRequired[str]
+
+
+class ScaleUsed(TypedDict):
+    kind: Literal["nominal", "ordinal", "interval", "comparison"]
+    labels: list[str]  # Low to high where ordered. Empty for comparisons and past 30 labels.
+    standardise: bool
+
+
+class Majority(TypedDict):
+    """`majority` includes `unanimous`, `no_majority` includes `tied`; the two sum to the finished tasks."""
+
+    unanimous: int
+    majority: int
+    no_majority: int
+    tied: int
+    unfinished: int
+    counts: dict[str, int]  # Tasks by majority label, for each of the scale's labels.
+    shares: dict[str, float | None]  # The same, as shares of the tasks that have a majority.
+
+
+class RaterPair(TypedDict):
+    raters: list[str]
+    items: int
+    kappa: Estimate
+    linear: NotRequired[Estimate]  # Weighted, on ordered scales.
+    quadratic: NotRequired[Estimate]
+
+
+class Confusion(TypedDict):
+    """counts[i][j] is how often one rater gave labels[i] and another gave labels[j] to the same task."""
+
+    labels: list[str]
+    counts: list[list[int]]
+
+
+class RaterSummary(TypedDict):
+    rater: str
+    judgments: int
+    agreement: float | None  # Share of the other raters of their tasks who gave the same label.
+    leniency: float | None  # Scale points above the other raters of their tasks.
+    median_seconds: float | None
+
+
+class DawidSkeneSummary(TypedDict):
+    counts: dict[str, int]  # Tasks by most probable label.
+    mean_confidence: float
+    uncertain: int  # Tasks whose most probable label has a probability under 0.8.
+    differs_from_majority: int
+    iterations: int
+    converged: bool
+
+
+class SystemSummary(TypedDict):
+    system: str
+    items: int
+    judgments: int
+    majority: NotRequired[Majority]  # Not for comparisons.
+    fleiss_kappa: NotRequired[Estimate]
+    score: NotRequired[Estimate]  # Only where the question has a `ranking`.
+    score_new_raters: NotRequired[Estimate]  # Where `score` treats two to four raters as fixed.
+    raw_score: NotRequired[float]  # The mean before standardising.
+    win_rate: NotRequired[float]  # Comparisons; a tie is half a win.
+    rank: NotRequired[list[int]]  # The best and the worst rank that the tests leave open.
+    groups: NotRequired[list[int]]  # Systems that share a number cannot be told apart.
+
+
+class Difference(TypedDict):
+    """`first` minus `second`. The interval holds for this pair alone; `significant` is after Holm."""
+
+    first: str
+    second: str
+    difference: Estimate
+    sources: int  # How many sources both systems were judged on.
+    paired: bool  # False where they share too few sources to be compared on those alone.
+    p: float | None
+    p_holm: float | None
+    significant: bool
+
+
+class Ranking(TypedDict):
+    method: Literal["mean", "standardised mean", "Bradley-Terry"]
+    score_meaning: str
+    raters: Literal["random", "fixed"]
+    differences: list[Difference]  # Every pair once, the higher-scoring system first.
+    baseline: str | None
+    against_baseline: list[Difference]  # The same tests, each turned so that `second` is the baseline.
+    first_shown_wins: NotRequired[Estimate]  # Comparisons: 0.5 where position does not matter.
+
+
+class ModelAccuracy(TypedDict):
+    system: str
+    items: int
+    accuracy: Estimate
+    minus_majority: Estimate  # On the same tasks.
+
+
+class Accuracy(TypedDict):
+    items: int
+    single: Estimate
+    majority: Estimate  # A task without a majority counts as wrong.
+    models: list[ModelAccuracy]
+
+
+class MetricFit(TypedDict):
+    metric: str
+    outputs: int
+    pearson: Estimate  # Over outputs.
+    spearman: Estimate
+    system_pearson: Estimate  # Over systems; no interval.
+
+
+class QuestionReport(TypedDict):
+    name: str
+    scale: ScaleUsed
+    judgments: int
+    items: int
+    sources: int
+    raters: int
+    missing: int
+    repeats: int
+    raters_per_item: list[int]  # Fewest and most.
+    label_counts: dict[str, int]
+    # The coefficients that suit the scale, as keys of this report; a dot reaches into one.
+    lead: list[str]
+    summary: str
+    raw_agreement: Estimate
+    fleiss_kappa: Estimate
+    kappa_by_label: dict[str, Estimate]
+    # "nominal"; on ordered scales "ordinal" and "interval"; "standardised" where the scale is.
+    krippendorff_alpha: dict[str, Estimate]
+    gwet_ac1: Estimate
+    gwet_ac2: NotRequired[Estimate]  # Quadratic weights, on ordered scales.
+    cohen_kappa: list[RaterPair]
+    confusion: Confusion | None
+    majority: Majority
+    dawid_skene: DawidSkeneSummary | None
+    by_rater: list[RaterSummary]
+    systems: list[SystemSummary]  # Best first where there is a ranking, otherwise by name.
+    ranking: Ranking | None
+    accuracy: Accuracy | None
+    metrics: list[MetricFit]
+    notes: list[str]
+
+
+class Settings(TypedDict):
+    confidence: float
+    correction: str
+    seed: int
+    settled: list[int] | None
+
+
+class Analysis(TypedDict):
+    questions: list[QuestionReport]
+    settings: Settings

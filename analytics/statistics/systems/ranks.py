@@ -1,0 +1,71 @@
+"""From every pair's test to corrected p-values, ranges of ranks and groups."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from analytics.statistics.intervals import ALPHA
+from analytics.statistics.results import Difference
+from analytics.statistics.systems.means import Comparison
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) step-down correction over the tests that could be made."""
+    tested = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for done, (p, position) in enumerate(tested):
+        corrected[position] = floor = min(1.0, max(floor, p * (len(tested) - done)))
+    return corrected
+
+
+class Standings:
+    def __init__(self, names: list[str], comparison: Comparison) -> None:
+        self.names, self.comparison = names, comparison
+        self.order = sorted(range(len(names)), key=lambda system: -round(comparison.scores[system].value, 12))
+        tests = comparison.differences
+        self.corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
+        self.beats = np.zeros((len(names), len(names)), dtype=bool)
+        for (a, b), p in self.corrected.items():
+            if p is not None and p < ALPHA:
+                self.beats[(a, b) if tests[a, b].value > 0 else (b, a)] = True
+
+    def difference(self, first: int, second: int) -> Difference:
+        pair = (min(first, second), max(first, second))
+        test = self.comparison.differences[pair]
+        return {
+            "first": self.names[first],
+            "second": self.names[second],
+            "difference": (test if first < second else replace(test, value=0 - test.value)).estimate(),
+            "sources": int(self.comparison.shared_sources[pair]),
+            "paired": bool(self.comparison.paired[pair]),
+            "p": test.p,
+            "p_holm": self.corrected[pair],
+            "significant": bool(self.beats[first, second] or self.beats[second, first]),
+        }
+
+    def differences(self) -> list[Difference]:
+        return [self.difference(a, b) for a, b in combinations(self.order, 2)]
+
+    def against(self, baseline: str) -> list[Difference]:
+        second = self.names.index(baseline)
+        return [self.difference(first, second) for first in self.order if first != second]
+
+    def rank(self, system: int) -> list[int]:
+        return [1 + int(self.beats[:, system].sum()), len(self.names) - int(self.beats[system].sum())]
+
+    def groups(self) -> dict[int, list[int]]:
+        """Number the longest runs of neighbouring systems in which none beats another."""
+        groups: dict[int, list[int]] = {system: [] for system in self.order}
+        beats, end, number = self.beats[np.ix_(self.order, self.order)], 0, 0
+        for start in range(len(beats)):
+            reached = end
+            while end < len(beats) and not beats[start : end + 1, start : end + 1].any():
+                end += 1
+            if end > reached:
+                number += 1
+                for system in self.order[start:end]:
+                    groups[system].append(number)
+        return groups
