@@ -61,7 +61,7 @@ def build_report(judgments: pd.DataFrame, *, study: Mapping[str, Any], settings:
         json.dumps({**study, "simulated": simulated or bool(study.get("simulated"))}, default=str)
     )
     if frame.empty:
-        frame = pd.DataFrame(columns=["item", "rater", "label"])
+        frame = pd.DataFrame(columns=["item", "rater", "label", "place"])
     return {
         **analyse(frame, **_with_sources_as_text(**settings)),
         "study": about,

@@ -129,15 +129,13 @@ def _row(drawing: Drawing, name: str, gutter: float) -> float:
 
 
 def _legend(drawing: Drawing, labels: Sequence[str], colours: Sequence[str], left: float) -> None:
-    x = left
-    for label, colour in zip(labels, colours, strict=False):
-        width = 0.07 + 0.02 * len(label.encode())
+    widths = [0.06 + 0.024 * len(label.encode()) for label in labels]
+    x = left = max(0, min(left, 1 - sum(widths)))
+    for label, colour, width in zip(labels, colours, widths, strict=False):
         if x > left and x + width > 1.03:
             x, drawing.height = left, drawing.height + 20
         drawing.shapes.append(Box(x, drawing.height + 3, 0.022, 12, colour))
-        for index, line in enumerate(
-            textwrap.wrap(label, int(50 * (1 - left)), max_lines=3, placeholder="…")
-        ):
+        for index, line in enumerate(textwrap.wrap(label, 48, max_lines=3, placeholder="…")):
             drawing.height += 17 * bool(index)
             drawing.shapes.append(Text(x + 0.034, drawing.height + 13.5, line))
         x += width

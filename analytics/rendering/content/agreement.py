@@ -40,7 +40,7 @@ def headline(question: Figures) -> list[Block]:
         f"{plural(question['judgments'], 'judgment')} of {plural(question['items'], 'task')} by "
         f"{plural(question['raters'], 'rater')}, {span(*question['raters_per_item'])} to a task."
     )
-    if 0 < len(question["label_counts"]) <= 10:
+    if 0 < len(question["label_counts"]) <= 10 and question["scale"]["kind"] != "comparison":
         labels = (f"“{label}” ({number:,})" for label, number in question["label_counts"].items())
         counts += f" Labels given: {listing(labels)}."
     blocks: list[Block] = [

@@ -7,6 +7,17 @@ SOURCE_RULES = {
     "apart": "No rater saw more than one task of the same source.",
     "together": "A rater who was given a source judged all of its tasks.",
 }
+PAIRING = {
+    frozenset({True}): "paired by source",
+    frozenset({True, False}): "paired by source where systems shared enough sources",
+    frozenset({False}): "tested without pairing",
+}
+SCALES = {
+    "nominal": "on a nominal scale",
+    "ordinal": "on an ordinal scale",
+    "interval": "on an interval scale",
+    "comparison": "by comparing outputs",
+}
 SCORES = {
     "mean": "by their mean rating",
     "standardised mean": "by their mean rating after standardising each rater’s ratings",
@@ -59,8 +70,7 @@ def _design(study: Figures, questions: list[Figures]) -> list[str]:
 def _question(question: Figures, about: Figures) -> list[str]:
     scale = question["scale"]
     asked = f"“{about['prompt']}”" if about.get("prompt") else f"“{question['name']}”"
-    how = "by comparing outputs" if scale["kind"] == "comparison" else f"on a {scale['kind']} scale"
-    how = how.replace("a ordinal", "an ordinal").replace("a interval", "an interval")
+    how = SCALES[scale["kind"]]
     if 0 < len(scale["labels"]) <= 10:
         how += f" ({(', ' if scale['kind'] == 'nominal' else ' < ').join(scale['labels'])})"
     opening = "A total of" if asked == "“label”" else f"For the question {asked},"
@@ -89,13 +99,8 @@ def _comparison(question: Figures) -> list[str]:
             f"Systems were scored {SCORES[ranking['method']]}. "
             f"Their 95% intervals allow for clustering by source {raters}."
         )
-        if differences := ranking["differences"]:
-            where = (
-                "" if all(pair["paired"] for pair in differences) else " where systems shared enough sources"
-            )
-            sentences.append(
-                f"Differences were paired by source{where}, and p-values corrected by Holm’s method."
-            )
+        if paired := frozenset(pair["paired"] for pair in ranking["differences"]):
+            sentences.append(f"Differences were {PAIRING[paired]}, and p-values corrected by Holm’s method.")
     return sentences
 
 

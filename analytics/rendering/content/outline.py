@@ -63,9 +63,9 @@ def _question(question: Figures, about: Figures, *, alone: bool) -> list[Section
     return sections if alone else [_captioned(section, f"{title}.") for section in sections]
 
 
-def _captioned(section: Section, prefix: str) -> Section:
+def _captioned(section: Section, suffix: str) -> Section:
     blocks = [
-        replace(block, caption=f"{prefix} {block.caption}") if isinstance(block, Table | Chart) else block
+        replace(block, caption=f"{block.caption} {suffix}") if isinstance(block, Table | Chart) else block
         for block in section.blocks
     ]
     return replace(section, blocks=blocks)

@@ -92,10 +92,8 @@ def _majority_labels(question: Figures) -> list[Block]:
 
 def _scores(question: Figures) -> list[Block]:
     ranking, systems = question["ranking"], question["systems"]
-    meaning = ranking["score_meaning"].rstrip(".")
-    caption = f"Scores with 95% intervals: {meaning[:1].lower()}{meaning[1:]}."
-    if ranking["raters"] == "fixed":
-        caption += " The intervals hold for these raters."
+    whose = " for these raters" if ranking["raters"] == "fixed" else ""
+    caption = f"{ranking['score_meaning'].rstrip('.')}; 95% intervals{whose}."
     blocks: list[Block] = []
     blocks += table(
         f"{caption} Systems that share a letter cannot be told apart.",

@@ -47,8 +47,10 @@ CELL = BODY.clone("cell", fontSize=9, leading=11.5, spaceAfter=0)
 def render(document: Document) -> bytes:
     story = [_text(document.title, TITLE), _text(document.warning, WARNING)]
     for section in document.sections:
-        story += [platypus.CondPageBreak(130), _text(section.title, HEADINGS[section.level])]
-        story += [part for block in section.blocks for part in _block(block)]
+        parts = [part for block in section.blocks for part in _block(block)]
+        # A heading moves to the next page with the table that follows it.
+        room = parts[0].height if parts and isinstance(parts[0], platypus.CondPageBreak) else 70
+        story += [platypus.CondPageBreak(room + 45), _text(section.title, HEADINGS[section.level]), *parts]
 
     def footer(canvas: Any, pages: Any) -> None:
         canvas.setFont(REGULAR, 8)
@@ -87,7 +89,8 @@ def _block(block: Block) -> list[platypus.Flowable]:
                 for name, number in figures
             ]
             style = [("LEFTPADDING", (0, 0), (-1, -1), 0), ("VALIGN", (0, 0), (-1, -1), "TOP")]
-            return [platypus.Table([cards], colWidths=WIDTH / max(len(cards), 3), style=style, hAlign="LEFT")]
+            width = WIDTH / max(len(cards), 3)
+            return [platypus.Table([cards], colWidths=width, style=style, hAlign="LEFT", spaceAfter=8)]
         case Table():
             return [part for piece in _narrowed(block.shortened()) for part in _table(piece)]
         case Chart(caption, drawing):
@@ -122,7 +125,7 @@ def _table(table: Table) -> list[platypus.Flowable]:
     grid = platypus.Table(
         rows, colWidths=_widths(table), style=rules, repeatRows=1, splitInRow=1, spaceAfter=12
     )
-    room = platypus.CondPageBreak(min(60 + 18 * len(rows), 260))
+    room = platypus.CondPageBreak(min(40 + 18 * len(rows), 180))
     return [room, _text(table.caption, CAPTION), grid]
 
 

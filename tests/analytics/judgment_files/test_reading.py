@@ -1,0 +1,133 @@
+import random
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analytics.judgment_files import ReadOptions, read_judgments, report_on_file, report_on_frame
+from analytics.statistics import Scale
+from annotations.errors import InputError
+
+LONG = "item,rater,label\n007,ann,None\n007,bob,yes\n7,ann,yes\n7,bob,yes\n"
+TRIPLES = {("007", "ann", "None"), ("007", "bob", "yes"), ("7", "ann", "yes"), ("7", "bob", "yes")}
+
+
+def read(text, name="a.csv", texts=False, **options):
+    return read_judgments(name, text.encode(), ReadOptions(**options), texts=texts)
+
+
+def triples(judgments):
+    return set(judgments.frame[["item", "rater", "label"]].dropna().itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (LONG, {}),
+        (LONG.replace("item,rater,label", "Task ID,Annotator,RATING"), {}),
+        (LONG.replace("7,bob", "7 , bob "), {}),
+        (LONG.replace("item,rater,label", "a,b,c"), {"item": "A", "rater": "b", "label": "c"}),
+        (LONG.partition("\n")[2], {"header": False, "item": "1", "rater": "2", "label": "3"}),
+        ("item,ann,bob\n007,None,yes\n7,yes,yes\n", {}),
+        ("item,Text,ann,bob,length\n007,a,None,yes,12\n7,b,yes,yes,90\n", {}),
+        ("sentence,ann,bob\n007,None,yes\n7,yes,yes\n", {"layout": "rater-columns"}),
+        ("rater,007,7\nann,None,yes\nbob,yes,yes\n", {}),
+        ("who,007,7\nann,None,yes\nbob,yes,yes\n", {"layout": "rater-rows"}),
+    ],
+)
+def test_every_layout_gives_the_same_judgments(text, options):
+    assert triples(read(text, **options)) == TRIPLES
+
+
+def test_other_spellings_of_an_id_are_one_id():
+    judgments = read("item,rater,label\n1,zoé,a\n2,zoé,a\n3,Zoé,a\n4,zoe\u0301,a\n1,b,a\n1.0,c,a\n")
+    assert set(judgments.frame["rater"]) == {"zoé", "b", "c"}
+    assert set(judgments.frame["item"]) == {"1", "2", "3", "4"}
+    assert "Read as other spellings of the same rater: “Zoé”." in judgments.notes
+
+
+def test_case_matters_where_one_rater_judged_both_spellings():
+    assert read("item,rater,label\naB,r,x\nAb,r,y\n").frame["item"].nunique() == 2
+
+
+def test_a_bare_matrix_keeps_its_first_column_as_a_rater():
+    frame = read("1,1,2\n2,2,2\n1,3,1\n", header=False, layout="rater-columns").frame
+    assert (frame["rater"].nunique(), frame["item"].nunique()) == (3, 3)
+
+
+def test_compound_items_do_not_run_together():
+    text = "a,b,rater,label\nx / y,z,r,1\nx,y / z,r,1\n"
+    assert read(text, item=["a", "b"]).frame["item"].nunique() == 2
+
+
+def test_systems_stay_paired_when_they_are_part_of_the_item():
+    frame = read("doc,system,rater,label\n1,a,r,1\n1,b,r,2\n", item=["doc", "system"]).frame
+    assert (list(frame["item"]), list(frame["system"])) == (["1", "1"], ["a", "b"])
+
+
+def test_each_label_column_is_a_question_and_an_order_goes_to_those_that_use_it():
+    text = 'item,rater,tone,fine\n1,r,"warm, kind",yes\n2,r,cold,no\n'
+    judgments = read(text, label=["tone", "fine"], order="cold,warm, kind")
+    assert list(judgments.frame["question"]) == ["tone", "tone", "fine", "fine"]
+    assert judgments.scales == {"tone": Scale("ordinal", ["cold", "warm, kind"])}
+
+
+def test_a_column_of_each_items_own_question_is_no_criterion():
+    text = "item,question,rater,label\n" + "".join(f"{n},Why {n}?,{r},1\n" for n in range(3) for r in "ab")
+    assert set(read(text).frame["question"]) == {"label"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "labels"),
+    [
+        (["1", "2", "NA"], {}, {"1", "2"}),
+        (["yes", "no", "NA"], {}, {"yes", "no", "NA"}),
+        (["yes", "no", "NA"], {"order": "no,yes"}, {"yes", "no"}),
+        (["yes", "no", "unsure"], {"missing": "Unsure"}, {"yes", "no"}),
+        (["1", "2", "-"], {"order": "-,1,2"}, {"1", "2", "-"}),
+        (["2,5", "3"], {}, {"2.5", "3"}),
+        (["yes", "yes.", "ｙｅｓ", "etc."], {}, {"yes", "etc."}),
+    ],
+)
+def test_which_cells_are_labels(cells, options, labels):
+    text = "item;rater;label\n" + "".join(f"1;r{n};{cell}\n" for n, cell in enumerate(cells))
+    assert set(read(text, **options).frame["label"].dropna()) == labels
+
+
+def test_texts_come_only_when_asked_for_and_as_typed():
+    text = "item,source,output,reference,rater,label,comment\n1,In, Out ,Ref,r,1,Why\n"
+    assert "output" not in read(text).frame
+    row = read(text, texts=True).frame.iloc[0]
+    assert list(row[["source_text", "output", "reference", "reason"]]) == ["In", " Out ", "Ref", "Why"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "field", "message"),
+    [
+        ("item,who,verdict\n1,1,2\n1,2,1\n2,1,1\n", {}, "rater", "--rater.*“item”, “who”, “verdict”"),
+        ("thing,rater,label\n1,a,b\n", {}, "item", "--item.*“thing”"),
+        ("item,rater,x,y\n1,a,b,c\n", {}, "label", "--label.*“x”, “y”"),
+        (LONG, {"system": "model"}, "system", "no column “model” for --system"),
+        (LONG, {"rater": "label", "label": "label"}, "rater", "different columns"),
+        (LONG, {"order": "yes,None,Yes"}, "order", "each label once"),
+        (LONG, {"baseline": "gold"}, "baseline", "no system “gold”"),
+        ("item,rater,label\n1,a,\n", {}, "label", "has no judgments"),
+        ("item,rater,label\n1,a,x\n2, ,y\n", {}, None, "no rater in row 3"),
+    ],
+)
+def test_an_unclear_file_is_refused_with_the_option_to_pass(text, options, field, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        report_on_file("a.csv", text.encode(), ReadOptions(**options))
+    assert refusal.value.field == field
+
+
+@given(st.lists(st.lists(st.sampled_from([1, 2, 3, None]), min_size=3, max_size=3), min_size=2, max_size=8))
+def test_wide_and_shuffled_long_frames_give_the_same_agreement(rows):
+    wide = pd.DataFrame([[1, 2, 2], *rows], columns=["a", "b", "c"], dtype=float).rename_axis("item")
+    long = wide.reset_index().melt("item", var_name="rater", value_name="label")
+    long = long.iloc[random.Random(0).sample(range(len(long)), len(long))]
+    reports = [report_on_frame(wide, layout="rater-columns", label=list("abc")), report_on_frame(long)]
+    first, second = (report["questions"][0] for report in reports)
+    assert first["fleiss_kappa"] == pytest.approx(second["fleiss_kappa"], abs=1e-6)
+    assert first["majority"] == second["majority"]
