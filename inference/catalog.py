@@ -30,6 +30,16 @@ TARGET_SYSTEMS = {
     "ground-truth": ("The target that the tagger marks in the real conclusion", WITH_CONCLUSION),
     "tagger": ("The target that the tagger marks in one text, exactly as it stands there", ("source",)),
 }
+# What a corpus of arguments trains, in the order of training, and the file of each in a model folder.
+TRAINED_PARTS = {
+    "knowledge-base": "knowledge-base.txt",
+    "ranking": "ranking.txt",
+    "embedding": "embedding.safetensors",
+    "best": "best.safetensors",
+    "seq2seq-targets": "seq2seq-targets.safetensors",
+    "seq2seq": "seq2seq.safetensors",
+}
+TAGGER_FILE = "tagger.safetensors"
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 All work on lower-cased runs of letters and digits. A missing output is the empty text, and scores 0.
 """
 
+import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
 from nltk.corpus import wordnet
-from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
 from nltk.translate.meteor_score import single_meteor_score
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -39,7 +41,7 @@ def is_accurate(output: str, reference: str) -> bool:
 
 
 def bleu(output: str, reference: str) -> float:
-    return bleu_of_corpus([output], [reference])
+    return bleu_of_counts(bleu_counts(output, reference))
 
 
 def meteor(output: str, reference: str) -> float:
@@ -48,13 +50,24 @@ def meteor(output: str, reference: str) -> float:
 
 
 def bleu_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
-    """BLEU (Papineni et al., 2002) over 1- and 2-grams with NLTK's smoothing method 1, from 0 to 100."""
-    return 100.0 * corpus_bleu(
-        [[tokens(reference)] for reference in references],
-        [tokens(output) for output in outputs],
-        weights=(0.5, 0.5),
-        smoothing_function=SmoothingFunction().method1,
-    )
+    counts = [bleu_counts(*pair) for pair in zip(outputs, references, strict=True)]
+    return bleu_of_counts([sum(column) for column in zip(*counts, strict=True)])
+
+
+def bleu_counts(output: str, reference: str) -> list[int]:
+    """What BLEU adds up over a corpus. Resampling these is far faster than resampling the texts."""
+    given, wanted = tokens(output), tokens(reference)
+    words, pairs = Counter(given) & Counter(wanted), Counter(pairwise(given)) & Counter(pairwise(wanted))
+    return [words.total(), max(len(given), 1), pairs.total(), max(len(given) - 1, 1), len(given), len(wanted)]
+
+
+def bleu_of_counts(counts: Sequence[float]) -> float:
+    """BLEU (Papineni et al., 2002) from 0 to 100: NLTK's over 1- and 2-grams with its smoothing method 1."""
+    right_words, words, right_pairs, pairs, length, wanted_length = counts
+    if not right_words:
+        return 0.0
+    brevity = math.exp(min(1 - wanted_length / length, 0))
+    return 100 * brevity * math.sqrt(right_words / words * (right_pairs or 0.1) / pairs)
 
 
 def meteor_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:

@@ -1,4 +1,4 @@
-"""Readers of the public corpora. The web process imports this module, so it needs only the standard library."""
+"""Readers of the public corpora. The web process imports this, so it needs only the standard library."""
 
 import contextlib
 import json

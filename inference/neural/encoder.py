@@ -80,15 +80,24 @@ def _linear(weights: Weights, names: Sequence[str], device: str) -> Step:
     bias = torch.cat([weights[f"{name}.bias"] for name in names]).to(device)
     if device != "cpu" or torch.backends.quantized.engine not in ("x86", "fbgemm"):
         return partial(functional.linear, weight=weight, bias=bias)
-    scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 127
+    return partial(_integer_linear, _packed(weight), bias)
+
+
+def _packed(weight: torch.Tensor) -> object:
+    # Weights of 7 bits, as x86 processors add products in pairs that would overflow with 8.
+    scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 63
     with warnings.catch_warnings():
         # torch announces the end of its 8-bit tensors, but has nothing else as fast without a compiler.
         warnings.simplefilter("ignore")
-        integers = torch.quantize_per_channel(
-            weight, scales, torch.zeros(len(weight), dtype=torch.long), 0, torch.qint8
-        )
-        packed = torch.ops.quantized.linear_prepack(integers, bias)
-    return lambda states: torch.ops.quantized.linear_dynamic(states, packed, True)
+        integers = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
+        return torch.ops.quantized.linear_prepack(integers, None)
+
+
+def _integer_linear(packed: object, bias: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    # A few pieces have states ten times as large as the rest, and would leave those little precision.
+    sizes = states.abs().amax(dim=1, keepdim=True).clamp_(min=1e-8)
+    scaled = torch.ops.quantized.linear_dynamic(states / sizes, packed, False)
+    return torch.addcmul(bias, scaled, sizes, out=scaled)
 
 
 @cache

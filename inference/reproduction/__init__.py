@@ -1,0 +1,1 @@
+"""Reproduces the automatic evaluation of Alshomary et al. (2020)."""

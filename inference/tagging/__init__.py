@@ -1,0 +1,1 @@
+"""Marks the target phrase of a claim or premise."""

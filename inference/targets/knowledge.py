@@ -1,0 +1,36 @@
+"""The knowledge base: targets that a conclusion may have although no premise has them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from inference.catalog import TRAINED_PARTS
+from inference.errors import ModelError
+from inference.folders import find_part, write_whole
+
+OWN_FILE = "own-targets.txt"
+
+
+def read_knowledge_base(folder: Path | None) -> list[str]:
+    files = [find_part(folder, TRAINED_PARTS["knowledge-base"])]
+    if folder and (folder / OWN_FILE).is_file():
+        files.append(folder / OWN_FILE)
+    return _distinct(line for file in files for line in _lines(file))
+
+
+def write_knowledge_base(file: Path, targets: Iterable[str]) -> None:
+    write_whole(file, "".join(f"{target}\n" for target in _distinct(targets)).encode())
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise ModelError(f"{file} is not UTF-8 text. Save it as UTF-8, with one target a line.") from error
+    if not any(line.strip() for line in lines):
+        raise ModelError(f"{file} is empty. Give it one target a line, or delete it.")
+    return lines
+
+
+def _distinct(targets: Iterable[str]) -> list[str]:
+    tidy = (" ".join(target.split()) for target in targets)
+    return list({target.lower(): target for target in tidy if target}.values())

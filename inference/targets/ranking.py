@@ -1,0 +1,69 @@
+"""The paper's a1: LambdaMART ranks the premise targets by how well they stand for the conclusion's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+
+from inference.metrics import overlap
+from inference.targets.arguments import Argument, Example, PremiseTarget
+from inference.targets.sentiment import sentiment_counts
+from inference.targets.trees import REPEATABLE, read_trees, write_trees
+
+GRADES = 10
+SETTINGS = {
+    "objective": "lambdarank",
+    "label_gain": list(range(GRADES + 1)),
+    "learning_rate": 0.02,
+    "num_leaves": 10,
+}
+TREES = 1000
+
+
+class Ranker:
+    def __init__(self, file: Path) -> None:
+        self.trees = read_trees(file)
+
+    def rank(self, argument: Argument) -> list[int]:
+        """The places of the argument's premise targets, best first."""
+        scores = np.asarray(self.trees.predict(_features(argument), num_threads=1))
+        return np.argsort(-scores, kind="stable").tolist()
+
+    def infer(self, argument: Argument) -> str:
+        return argument.target_texts[self.rank(argument)[0]]
+
+
+def train_ranker(examples: Sequence[Example], file: Path, *, seed: int) -> None:
+    grades = [
+        round(GRADES * overlap(text, example.target))
+        for example in examples
+        for text in example.argument.target_texts
+    ]
+    data = lightgbm.Dataset(
+        np.concatenate([_features(example.argument) for example in examples]),
+        np.array(grades),
+        group=[len(example.argument.targets) for example in examples],
+    )
+    # A small corpus could never fill the paper's leaves.
+    leaf = {"min_data_in_leaf": min(64, 1 + len(grades) // 20)}
+    write_trees(file, lightgbm.train(SETTINGS | REPEATABLE | leaf | {"seed": seed}, data, TREES))
+
+
+def _features(argument: Argument) -> np.ndarray:
+    vectors = argument.target_vectors
+    similarity_to_others = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
+    return np.column_stack([similarity_to_others, [_own_features(target) for target in argument.targets]])
+
+
+def _own_features(target: PremiseTarget) -> list[float]:
+    premise, (first, end) = target.premise, target.words
+    characters = premise.words[-1][1]
+    return [
+        end - first,
+        premise.words[first][0] / characters,
+        premise.words[end - 1][1] / characters,
+        *sentiment_counts(premise.text[:characters]),
+        float(premise.inside[first:end].mean()),
+        len(premise.words),
+    ]
