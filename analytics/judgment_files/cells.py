@@ -55,9 +55,9 @@ def _trimmed(text: str) -> str:
 
 
 def loose(text: str) -> str:
-    """The same for two spellings that differ only in case, width, spacing or a final `.0`."""
+    """The same for two spellings that differ only in case, width, spacing, or a final `.` or `.0`."""
     text = "".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return text[:-2] if text.endswith(".0") and _WHOLE.fullmatch(text) else text
+    return text[:-2] if text.endswith(".0") and _WHOLE.fullmatch(text) else text.removesuffix(".") or text
 
 
 def number(text: str) -> float | None:

@@ -14,12 +14,15 @@ from annotations.tables import Table
 
 ADEQUACY = Scale("ordinal", ("not", "somewhat", "fully"))
 PLACEHOLDERS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "?", "skip", "skipped"}
+PLACEHOLDERS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
 
 def settle_labels(frame: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, Scale]:
     """Blank the cells that stand for no judgment, and return each question's scale where one is known."""
-    frame["label"] = column = _without_slips(_with_decimal_points(frame["label"].array, table), table)
+    frame["label"] = column = _without_slips(
+        _with_decimal_points(frame["label"].array, table, options), table
+    )
     order = _rejoined(options.order, {loose(text) for text in column.categories})
     groups = frame.groupby("question", observed=True, sort=False)["label"]
     used = {
@@ -39,13 +42,22 @@ def settle_labels(frame: pd.DataFrame, table: Table, options: ReadOptions) -> di
     return scales
 
 
-def _with_decimal_points(column: pd.Categorical, table: Table) -> pd.Categorical:
-    """A file that is separated by semicolons comes from a place where the comma is the decimal mark."""
-    texts = column.categories
-    if table.separator != ";" or not any(map(_DECIMAL_COMMA.fullmatch, texts)):
+def _with_decimal_points(column: pd.Categorical, table: Table, options: ReadOptions) -> pd.Categorical:
+    """`2,5` is a number where semicolons separate the cells. Elsewhere it may be two choices."""
+    numbers = {text: text.replace(",", ".") for text in column.categories if _DECIMAL_COMMA.fullmatch(text)}
+    if not numbers or options.scale == "nominal":
         return column
+    if table.separator != ";" and not options.scale:
+        others = set(column.categories) - set(numbers)
+        if any(number(text) is None and loose(text) not in PLACEHOLDERS for text in others):
+            return column
+        raise InputError(
+            f"{table.name} has labels such as {quoted(numbers, 2)}. Pass --scale interval if the comma is a "
+            "decimal mark, or --scale nominal if they are no numbers.",
+            field="scale",
+        )
     table.notes.append("A comma in a number was read as the decimal mark.")
-    return renamed(column, (t.replace(",", ".") if _DECIMAL_COMMA.fullmatch(t) else t for t in texts))
+    return renamed(column, (numbers.get(text, text) for text in column.categories))
 
 
 def _without_slips(column: pd.Categorical, table: Table) -> pd.Categorical:

@@ -1,14 +1,34 @@
 """Tables with a column for each rater, or a row for each rater and a column for each item."""
 
 from collections import Counter
+from itertools import takewhile
 from statistics import median
 
-from analytics.judgment_files.cells import loose, number, quoted, text_of
+import numpy as np
+
+from analytics.judgment_files.cells import leave_out, loose, number, quoted, text_of
 from analytics.judgment_files.columns import Plan, unclear, usual
 from analytics.judgment_files.options import Layout
 from annotations.tables import Table
+from annotations.tables.table import column_key
 
 ROW = "row number"
+# People add rows and columns of their own arithmetic to a wide sheet, and those are no judgments.
+SUMMARIES = {
+    "total",
+    "totals",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "mode",
+    "sd",
+    "std",
+    "stdev",
+    "count",
+}
+SUMMARIES |= {"min", "max", "majority", "majorityvote", "consensus", "final", "agreement"}
 
 
 def guess_layout(table: Table, plan: Plan) -> Layout:
@@ -24,6 +44,7 @@ def guess_layout(table: Table, plan: Plan) -> Layout:
 
 
 def plan_wide(table: Table, plan: Plan) -> None:
+    _leave_out_summaries(table, plan)
     others = _others(table, plan)
     if plan.layout == "rater-columns":
         plan.item = plan.item or [_row_ids(table, others)]
@@ -33,8 +54,10 @@ def plan_wide(table: Table, plan: Plan) -> None:
         plan.parts["rater"] = plan.item[0] if plan.item else _row_ids(table, others)
     if not plan.labels:
         others = _others(table, plan)
-        alike = _alike(table, others, strictly=plan.layout == "rater-columns")
-        plan.labels = alike if len(alike) > 1 else others
+        alike = _alike(table, others, any_number=plan.layout == "rater-rows")
+        # Where many items share no label with another, the labels are simply varied.
+        enough = 2 if plan.layout == "rater-columns" else max(2, len(others) * 2 / 3)
+        plan.labels = alike if len(alike) >= enough else others
         if unused := [column for column in others if column not in plan.labels]:
             hint = "To choose the columns, repeat --label."
             table.notes.append(
@@ -42,6 +65,19 @@ def plan_wide(table: Table, plan: Plan) -> None:
             )
     if not plan.labels:
         raise unclear(table, "label", "no column is left to hold labels.")
+
+
+def _leave_out_summaries(table: Table, plan: Plan) -> None:
+    """Rows at the foot whose id is a word such as `Total`, and columns so named."""
+    ids = table.cells[plan.parts.get("rater") or (plan.item or table.columns)[0]]
+    foot = len(
+        list(takewhile(lambda cell: column_key(text_of(cell)).rstrip(":") in SUMMARIES, reversed(ids)))
+    )
+    leave_out(table, np.arange(len(table)) >= len(table) - foot, "totals")
+    summaries = [column for column in _others(table, plan) if column_key(column) in SUMMARIES]
+    if summaries and not plan.labels:
+        table.notes.append(f"Passed over as summaries of the other columns: {quoted(summaries)}.")
+        table.cells = {name: cells for name, cells in table.cells.items() if name not in summaries}
 
 
 def _others(table: Table, plan: Plan) -> list[str]:
@@ -60,7 +96,7 @@ def _row_ids(table: Table, columns: list[str]) -> str:
     return ROW
 
 
-def _alike(table: Table, columns: list[str], *, strictly: bool = True) -> list[str]:
+def _alike(table: Table, columns: list[str], *, any_number: bool = False) -> list[str]:
     """The columns that draw on one set of labels, unlike a column of texts, dates or lengths."""
     counts = {column: _label_counts(table, column) for column in columns}
     spread = Counter(label for labels in counts.values() for label in labels)
@@ -73,11 +109,10 @@ def _alike(table: Table, columns: list[str], *, strictly: bool = True) -> list[s
 
     def is_common(label: str) -> bool:
         value = number(label)
-        return spread[label] > 1 or (value is not None and (not strictly or low <= value <= high))
+        return spread[label] > 1 or (value is not None and (any_number or low <= value <= high))
 
     def fits(labels: Counter[str]) -> bool:
-        common = sum(count for label, count in labels.items() if is_common(label))
-        return common * 3 >= labels.total() or (not strictly and len(labels) * 2 <= labels.total() + 1)
+        return sum(count for label, count in labels.items() if is_common(label)) * 3 >= labels.total()
 
     return [column for column, labels in counts.items() if labels and fits(labels)]
 

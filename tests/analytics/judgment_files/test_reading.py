@@ -32,6 +32,8 @@ def triples(judgments):
         ("item,ann,bob\n007,None,yes\n7,yes,yes\n", {}),
         ("item,Text,ann,bob,length\n007,a,None,yes,12\n7,b,yes,yes,90\n", {}),
         ("sentence,ann,bob\n007,None,yes\n7,yes,yes\n", {"layout": "rater-columns"}),
+        ("item,ann,bob,Majority\n007,None,yes,yes\n7,yes,yes,yes\nTotal,yes,yes,\n", {}),
+        ("rater,consent,007,7\nann,agreed,None,yes\nbob,agreed,yes,yes\n", {}),
         ("rater,007,7\nann,None,yes\nbob,yes,yes\n", {}),
         ("who,007,7\nann,None,yes\nbob,yes,yes\n", {"layout": "rater-rows"}),
     ],
@@ -41,7 +43,7 @@ def test_every_layout_gives_the_same_judgments(text, options):
 
 
 def test_other_spellings_of_an_id_are_one_id():
-    judgments = read("item,rater,label\n1,zoé,a\n2,zoé,a\n3,Zoé,a\n4,zoe\u0301,a\n1,b,a\n1.0,c,a\n")
+    judgments = read("item,rater,label\n1,zoé,a\n2,zoé,a\n3,Zoé,a\n4,zoe\u0301,a\n1,b,a\n1.0,c,a\n2.,c,a\n")
     assert set(judgments.frame["rater"]) == {"zoé", "b", "c"}
     assert set(judgments.frame["item"]) == {"1", "2", "3", "4"}
     assert "Read as other spellings of the same rater: “Zoé”." in judgments.notes
@@ -82,6 +84,8 @@ def test_a_column_of_each_items_own_question_is_no_criterion():
     ("cells", "options", "labels"),
     [
         (["1", "2", "NA"], {}, {"1", "2"}),
+        (["1", "2", "#DIV/0!"], {}, {"1", "2"}),
+        (["2,5", "3"], {"scale": "nominal"}, {"2,5", "3"}),
         (["yes", "no", "NA"], {}, {"yes", "no", "NA"}),
         (["yes", "no", "NA"], {"order": "no,yes"}, {"yes", "no"}),
         (["yes", "no", "unsure"], {"missing": "Unsure"}, {"yes", "no"}),
@@ -112,6 +116,7 @@ def test_texts_come_only_when_asked_for_and_as_typed():
         (LONG, {"rater": "label", "label": "label"}, "rater", "different columns"),
         (LONG, {"order": "yes,None,Yes"}, "order", "each label once"),
         (LONG, {"baseline": "gold"}, "baseline", "no system “gold”"),
+        ('item,rater,label\n1,a,"2,5"\n1,b,3\n', {}, "scale", "“2,5”. Pass --scale interval"),
         ("item,rater,label\n1,a,\n", {}, "label", "has no judgments"),
         ("item,rater,label\n1,a,x\n2, ,y\n", {}, None, "no rater in row 3"),
     ],
