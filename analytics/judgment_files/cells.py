@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import compress, islice
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from annotations.tables import Table
+from annotations.tables.table import Texts
 
 _WHOLE = re.compile(r"-?\d+\.0")
 
@@ -35,9 +37,18 @@ def cells_of(column: pd.Series) -> list[Any]:
 
 def categories(cells: Sequence[Any], tidy: Callable[[str], str] | None = None) -> pd.Categorical:
     """Empty cells are missing. Unless told otherwise, stray spaces go and accents take one form."""
-    texts = cells if set(map(type, cells)) <= {str} else list(map(text_of, cells))
-    codes, values = pd.factorize(np.array(texts, dtype=object))
-    return _merged(codes, map(tidy or _trimmed, values))
+    if isinstance(cells, Texts):
+        codes, values = np.asarray(cells.codes), cells.distinct
+    else:
+        texts = cells if set(map(type, cells)) <= {str} else list(map(text_of, cells))
+        codes, distinct = pd.factorize(np.array(texts, dtype=object))
+        values = distinct.tolist()
+    tidied = list(
+        map(tidy, values) if tidy else map(partial(unicodedata.normalize, "NFC"), map(str.strip, values))
+    )
+    if tidied == values and "" not in values:
+        return pd.Categorical.from_codes(codes, pd.Index(values, dtype=object))
+    return _merged(codes, tidied)
 
 
 def renamed(column: pd.Categorical, names: Iterable[str]) -> pd.Categorical:
@@ -48,10 +59,6 @@ def renamed(column: pd.Categorical, names: Iterable[str]) -> pd.Categorical:
 def _merged(codes: np.ndarray, names: Iterable[str]) -> pd.Categorical:
     new_codes, values = pd.factorize(np.array([name or None for name in names], dtype=object))
     return pd.Categorical.from_codes(np.append(new_codes, -1)[codes], pd.Index(values, dtype=object))
-
-
-def _trimmed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
 
 
 def loose(text: str) -> str:

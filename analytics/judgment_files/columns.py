@@ -1,5 +1,6 @@
 """Which column of a table plays which part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -137,7 +138,7 @@ def _varying_within_items(table: Table, plan: Plan, columns: list[str]) -> list[
     return [column for column in columns if most[column] > 1]
 
 
-def _holds_labels(cells: list[Any]) -> bool:
+def _holds_labels(cells: Sequence[Any]) -> bool:
     column = categories(cells)
     values, filled = column.categories, int(np.count_nonzero(column.codes >= 0))
     if len(values) and all(number(value) is not None for value in values):

@@ -1,10 +1,10 @@
 """From a table and its plan to one row for each judgment."""
 
 from collections import Counter
-from itertools import chain
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from analytics.judgment_files.cells import categories, loose, numbers, quoted, renamed, text_of
 from analytics.judgment_files.columns import TEXTS, Plan, unclear
@@ -34,7 +34,7 @@ def long_frame(table: Table, plan: Plan, options: ReadOptions, *, texts: bool) -
         by_row = by_row.assign(**shown_texts(table, plan))
     by_row.index = pd.Index(np.asarray(table.numbers, dtype=np.int64))
     frame = by_row.take(np.tile(np.arange(len(table)), len(plan.labels)))
-    frame["label"] = categories(list(chain.from_iterable(table.cells[column] for column in plan.labels)))
+    frame["label"] = union_categoricals([categories(table.cells[column]) for column in plan.labels])
     _name_by_column(frame, table, plan)
     for part in ("item", "rater", "system", "question"):
         if part in frame:
@@ -78,7 +78,12 @@ def _is_shown_text(by_row: pd.DataFrame) -> bool:
 def _merge_spellings(frame: pd.DataFrame, part: str, notes: list[str]) -> None:
     """`Ann` and `ann` are one rater, unless the file shows that case matters: both judged one item."""
     column = frame[part].array
-    keys = list(map(loose, column.categories.tolist()))
+    names = column.categories.tolist()
+    # Most ids have nothing to loosen, and one look at them all is far quicker than a call for each.
+    together = "|".join(names)
+    if "." not in together and loose(together) == together:
+        return
+    keys = list(map(loose, names))
     if len(set(keys)) == len(keys):
         return
     counts = Counter(dict(enumerate(np.bincount(column.codes[column.codes >= 0], minlength=len(keys)))))

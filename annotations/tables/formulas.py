@@ -1,6 +1,7 @@
 """Keeps text in a CSV export from running as a spreadsheet formula, in a way that can be undone."""
 
 import re
+from collections.abc import Sequence
 
 from annotations.tables.table import Table
 
@@ -14,7 +15,7 @@ def guard(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def unguard(cells: list[str]) -> list[str]:
+def unguard(cells: Sequence[str]) -> Sequence[str]:
     originals = {text: text[1:] for text in set(cells) if text[:1] == "'" and _FORMULA.match(text, 1)}
     return list(map(originals.get, cells, cells)) if originals else cells
 

@@ -1,9 +1,11 @@
 """From rows of text, as a CSV file or a worksheet holds them, to named columns."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 
-from annotations.tables.table import Table, check_size
+from annotations.tables.table import Table, Texts, check_size
 
 Row = list[str]
 SAMPLE_ROWS = 50
@@ -24,6 +26,7 @@ def fill_table(table: Table, rows: Iterator[Row], *, header: bool) -> None:
         raise table.error(skipped, NUL_CAUSE)
     check_size(table.name, 1, len(names))
     columns = _gather(table, chain(top[skipped:], rows), skipped + 1, names, header=header)
+    _refuse_nul(table, columns)
     _name_columns(table, names, columns)
 
 
@@ -57,9 +60,9 @@ def _header_index(top: list[Row]) -> int:
     return min(rows)
 
 
-def _gather(table: Table, rows: Iterator[Row], number: int, names: Row, *, header: bool) -> list[list[str]]:
-    columns: list[list[str]] = [[] for _ in names]
-    shared: list[dict[str, str]] = [{} for _ in names]
+def _gather(table: Table, rows: Iterator[Row], number: int, names: Row, *, header: bool) -> list[Texts]:
+    columns = [array("I") for _ in names]
+    code_books: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
     while chunk := list(islice(rows, CHUNK_ROWS)):
         numbers = range(number, number + len(chunk))
         number += len(chunk)
@@ -70,16 +73,21 @@ def _gather(table: Table, rows: Iterator[Row], number: int, names: Row, *, heade
             kept = _tidy(table, dict(zip(numbers, chunk, strict=True)), names, header=header)
             parts = list(zip(*kept.values(), strict=True))
             table.numbers.extend(kept)
-        for column, seen, part in zip(columns, shared, parts, strict=False):
-            column.extend(map(seen.setdefault, part, part))
+        for column, codes, part in zip(columns, code_books, parts, strict=False):
+            column.fromlist(list(map(codes.__getitem__, part)))
         check_size(table.name, len(table), len(names))
-    return columns
+    return list(map(Texts, map(list, code_books), columns))
 
 
 def _is_plain(parts: list[tuple[str, ...]], names: Row) -> bool:
-    """Whether these rows hold no blank row, repeated header or NUL, found without a loop over cells."""
-    has_no_blanks = any(all(map(str.strip, part)) for part in parts)
-    return has_no_blanks and names[0] not in parts[0] and not any("\0" in "".join(part) for part in parts)
+    """Whether these rows hold no blank row or repeated header, found without a loop over cells."""
+    return names[0] not in parts[0] and any(all(map(str.strip, part)) for part in parts)
+
+
+def _refuse_nul(table: Table, columns: list[Texts]) -> None:
+    for column in columns:
+        if text := next((text for text in column.distinct if "\0" in text), None):
+            raise table.error(table.numbers[column.index(text)], NUL_CAUSE)
 
 
 def _tidy(table: Table, rows: dict[int, Row], names: Row, *, header: bool) -> dict[int, Row]:
@@ -87,24 +95,21 @@ def _tidy(table: Table, rows: dict[int, Row], names: Row, *, header: bool) -> di
     # Files joined end to end repeat their header. A row of numbers may equal a header of numbers by chance.
     can_repeat = header and width > 1 and any(name[:1].isalpha() for name in names)
     for number, row in rows.items():
-        text = "".join(row)
-        if "\0" in text:
-            raise table.error(number, NUL_CAUSE)
         if len(row) > width and _extent(row) > width:
             raise table.error(
                 number,
                 f"there are {_extent(row)} cells, but the table has {width} columns. "
                 "Put quotes around any text that holds the separator.",
             )
-        if text.strip() and not (can_repeat and row == names):
+        if "".join(row).strip() and not (can_repeat and row == names):
             kept[number] = row[:width] + [""] * (width - len(row))
     return kept
 
 
-def _name_columns(table: Table, names: Row, columns: list[list[str]]) -> None:
+def _name_columns(table: Table, names: Row, columns: list[Texts]) -> None:
     for position, (typed, cells) in enumerate(zip(names, columns, strict=True), 1):
         name = " ".join(typed.split())
-        if not name and not any(map(str.strip, cells)):
+        if not name and not any(map(str.strip, cells.distinct)):
             continue
         name = name or f"column {position}"
         while name in table.cells:

@@ -23,14 +23,15 @@ def read_json(table: Table, text: str) -> None:
     numbered: Iterator[tuple[int, Any]] = chain(first, values)
     if len(first) == 1 and (records := _records_within(table, first[0][1])) is not None:
         table.unit, numbered = "record", enumerate(records, 1)
+    columns: dict[str, list[Any]] = {}
     shared: dict[str, str] = {}
     while chunk := list(islice(numbered, 400)):
-        _append(table, chunk, shared)
-    if not table.cells:
+        _append(table, columns, chunk, shared)
+    if not columns:
         del table.numbers[:]
-    # Only where that merges no two columns.
-    trimmed = {name.strip(): cells for name, cells in table.cells.items()}
-    table.cells = trimmed if len(trimmed) == len(table.cells) else table.cells
+    # Names lose their stray spaces, unless that would merge two columns.
+    trimmed = {name.strip(): cells for name, cells in columns.items()}
+    table.cells.update(trimmed if len(trimmed) == len(columns) else columns)
 
 
 def _values(table: Table, text: str) -> Iterator[tuple[int, Any]]:
@@ -68,16 +69,18 @@ def _records_within(table: Table, document: Any) -> list[Any] | None:
     return document[keys[0]] if keys else None
 
 
-def _append(table: Table, chunk: list[tuple[int, Any]], shared: dict[str, str]) -> None:
+def _append(
+    table: Table, columns: dict[str, list[Any]], chunk: list[tuple[int, Any]], shared: dict[str, str]
+) -> None:
     numbers, records = zip(*chunk, strict=True)
     for number, record in chunk:
         if type(record) is not dict:
             raise table.error(number, 'expected an object with named fields, such as {"id": 1}.')
-    new = [key for key in dict.fromkeys(chain.from_iterable(records)) if key not in table.cells]
-    check_size(table.name, len(table) + len(chunk), len(table.cells) + len(new))
-    table.cells.update({key: [""] * len(table) for key in new})
+    new = [key for key in dict.fromkeys(chain.from_iterable(records)) if key not in columns]
+    check_size(table.name, len(table) + len(chunk), len(columns) + len(new))
+    columns.update({key: [""] * len(table) for key in new})
     suspect = bool(_fault(new))
-    for key, column in table.cells.items():
+    for key, column in columns.items():
         cells = [record.get(key) for record in records]
         suspect = suspect or bool(_fault(cells))
         column.extend([shared.setdefault(c, c) if type(c) is str else "" if c is None else c for c in cells])

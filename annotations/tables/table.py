@@ -1,7 +1,7 @@
 """A table that has been read, and the limits on its size."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,12 +13,29 @@ MAX_COLUMNS = 20_000
 MAX_NESTING = 50
 
 
+@dataclass(eq=False)
+class Texts(Sequence[str]):
+    """A column that holds each distinct text once, so that a million rows stay small and group quickly."""
+
+    distinct: list[str]
+    codes: "array[int]"
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.distinct.__getitem__, self.codes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index] if isinstance(index, slice) else self.distinct[self.codes[index]]
+
+
 @dataclass
 class Table:
-    """Cells are held column by column, with equal texts shared, so that a million rows stay small."""
+    """Cells are held column by column."""
 
     name: str
-    cells: dict[str, list[Any]] = field(default_factory=dict)
+    cells: dict[str, Sequence[Any]] = field(default_factory=dict)
     numbers: "array[int]" = field(default_factory=lambda: array("I"))
     unit: str = "row"  # What the numbers count: rows, lines or records.
     separator: str = ""

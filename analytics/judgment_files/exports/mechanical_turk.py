@@ -31,6 +31,7 @@ def plan(table: Table) -> Plan | None:
 
 def _spread_task_answers(table: Table, column: str) -> None:
     """One cell of JSON becomes the columns that Mechanical Turk writes for other forms."""
+    answers: dict[str, list[Any]] = defaultdict(lambda: [""] * len(table))
     for position, cell in enumerate(table.cells.pop(column)):
         try:
             forms = json.loads(cell.strip() or "[]") if isinstance(cell, str) else cell
@@ -40,10 +41,9 @@ def _spread_task_answers(table: Table, column: str) -> None:
                 table.numbers[position], f"“{column}” is not a JSON list of answers."
             ) from error
         for name, value in fields:
-            if name not in table.cells:
-                check_size(table.name, len(table), len(table.cells) + 1)
-                table.cells[name] = [""] * len(table)
-            table.cells[name][position] = value
+            answers[name][position] = value
+            check_size(table.name, len(table), len(answers))
+    table.cells.update(answers)
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -1,9 +1,11 @@
+import gc
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
 
+from annotations.errors import InputError
 from evaluation_site.management.base import AdequaCommand
 
 
@@ -41,10 +43,15 @@ class Command(AdequaCommand):
         )
         self.add_json_option(parser)
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        # The process ends with the report, and collecting garbage would take a tenth of its time.
+        gc.disable()
+        super().run_from_argv(argv)
+        gc.freeze()
+
     def handle(self, *, file: Path, output: Path | None, json: bool, **given: Any) -> None:
         from analytics.judgment_files import ReadOptions, report_on_file
         from analytics.rendering import render_report, report_format
-        from annotations.errors import InputError
         from annotations.tables.table import MAX_BYTES
 
         extension = report_format(output.name) if output else "txt"

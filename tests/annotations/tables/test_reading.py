@@ -161,4 +161,4 @@ def test_a_cell_merged_down_a_column_belongs_to_each_row():
         sheet.write("B2", "item")
         sheet.merge_range("B3:B4", "x")
         sheet.write_column("C2", ["rater", "a", "b", "c"])
-    assert read_table("a.xlsx", file.getvalue()).cells["item"] == ["x", "x", ""]
+    assert list(read_table("a.xlsx", file.getvalue()).cells["item"]) == ["x", "x", ""]

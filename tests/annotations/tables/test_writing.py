@@ -25,7 +25,7 @@ def written(extension, columns, rows):
 @example(["=1+1", "'=1", "''-", "-5", "'-5", " padded ", "<r><t>x</t></r>", "a\r\nb", "_x000D_", "a\u2028b"])
 def test_an_export_is_read_back_exactly(extension, labels):
     data = written(extension, COLUMNS, [[1, "s", "a|b", "r", "q", label] for label in labels])
-    assert read_table(f"a.{extension}", data).cells["label"] == labels
+    assert list(read_table(f"a.{extension}", data).cells["label"]) == labels
 
 
 def test_a_standard_csv_reader_gets_text_back_unchanged():
@@ -42,7 +42,7 @@ def test_text_never_becomes_a_formula(text):
 
 
 def test_apostrophes_stay_in_files_from_elsewhere():
-    assert read_table("a.csv", b"a,b\n1,'=x\n").cells["b"] == ["'=x"]
+    assert read_table("a.csv", b"a,b\n1,'=x\n").cells["b"][0] == "'=x"
 
 
 @pytest.mark.parametrize("extension", ["csv", "jsonl", "json"])
