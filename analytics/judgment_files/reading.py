@@ -46,15 +46,9 @@ def judgments_in(table: Table, options: ReadOptions, *, texts: bool = False) -> 
 
 
 def _account(table: Table, plan: Plan) -> list[str]:
-    parts = {
-        "item": plan.item if plan.layout != "rater-rows" else [],
-        **{
-            part: [plan.parts[part]]
-            for part in ("rater", "system", "question", "source", "gold")
-            if part in plan.parts
-        },
-        "label": plan.labels,
-    }
+    singles = ("rater", "system", "question", "source", "gold")
+    parts = {"item": plan.item if plan.layout != "rater-rows" else []}
+    parts |= {part: [plan.parts[part]] for part in singles if part in plan.parts} | {"label": plan.labels}
     columns = "; ".join(f"{part} {quoted(names)}" for part, names in parts.items() if names)
     what = f"an export of {plan.origin}" if plan.origin else f"a table with {LAYOUTS[plan.layout]}"
     return [f"Read as {what} ({len(table):,} rows).", f"Columns: {columns}."]

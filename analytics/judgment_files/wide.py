@@ -1,5 +1,7 @@
 """Tables with a column for each rater, or a row for each rater and a column for each item."""
 
+import math
+import re
 from collections import Counter
 from itertools import takewhile
 from statistics import median
@@ -13,6 +15,7 @@ from annotations.tables import Table
 from annotations.tables.table import column_key
 
 ROW = "row number"
+_RATER = re.compile(r"(?:rater|annotator|coder|judge|worker|label|rating|r)(?:\d+|[a-e])")
 # People add rows and columns of their own arithmetic to a wide sheet, and those are no judgments.
 SUMMARIES = {
     "total",
@@ -105,16 +108,23 @@ def _alike(table: Table, columns: list[str], *, any_number: bool = False) -> lis
         for labels in counts.values()
         if (values := [value for value in map(number, labels) if value is not None])
     ]
-    low, high = map(median, zip(*ranges, strict=True)) if len(ranges) > 1 else (1, 0)
+    low, high = map(median, zip(*ranges, strict=True)) if len(ranges) > 1 else (math.inf, -math.inf)
+    slack = max(high - low, 1)  # A harsh rater's numbers lie a little outside the usual rater's.
 
     def is_common(label: str) -> bool:
         value = number(label)
-        return spread[label] > 1 or (value is not None and (any_number or low <= value <= high))
+        return spread[label] > 1 or (
+            value is not None and (any_number or low - slack <= value <= high + slack)
+        )
 
     def fits(labels: Counter[str]) -> bool:
         return sum(count for label, count in labels.items() if is_common(label)) * 3 >= labels.total()
 
-    return [column for column, labels in counts.items() if labels and fits(labels)]
+    return [
+        column
+        for column, labels in counts.items()
+        if _RATER.fullmatch(column_key(column)) or (labels and fits(labels))
+    ]
 
 
 def _label_counts(table: Table, column: str) -> Counter[str]:

@@ -1,5 +1,7 @@
 """How far the raters agree."""
 
+from collections.abc import Iterable
+
 from analytics.rendering.content.wording import (
     Figures,
     count,
@@ -11,7 +13,7 @@ from analytics.rendering.content.wording import (
     span,
     table,
 )
-from analytics.rendering.document import Block, Highlights, Notes, Number, Paragraph, Section, Table
+from analytics.rendering.document import Block, Cell, Highlights, Notes, Number, Paragraph, Section, Table
 
 COEFFICIENTS = {
     "raw_agreement": "Raw agreement",
@@ -146,7 +148,7 @@ def _raters(question: Figures) -> list[Block]:
 
 
 def _pairs(question: Figures) -> list[Block]:
-    rows = (
+    rows: Iterable[dict[str, Cell]] = (
         {
             "Raters": " and ".join(pair["raters"]),
             "Shared tasks": count(pair["items"]),

@@ -44,8 +44,8 @@ class Command(AdequaCommand):
         self.add_json_option(parser)
 
     def run_from_argv(self, argv: list[str]) -> None:
-        # The process ends with the report, and collecting garbage would take a tenth of its time.
-        gc.disable()
+        # Collecting garbage as often as usual, and again at exit, would add a tenth to the time.
+        gc.set_threshold(200_000)
         super().run_from_argv(argv)
         gc.freeze()
 

@@ -58,6 +58,13 @@ def test_a_bare_matrix_keeps_its_first_column_as_a_rater():
     assert (frame["rater"].nunique(), frame["item"].nunique()) == (3, 3)
 
 
+@pytest.mark.parametrize(
+    "text", ["item,a,b,c\n1,1,2,3\n2,1,5,3\n3,1,4,2\n", "item,r1,r2,r3\n1,x,y,y\n2,x,z,z\n"]
+)
+def test_a_rater_who_never_agrees_is_still_a_rater(text):
+    assert read(text).frame["rater"].nunique() == 3
+
+
 def test_compound_items_do_not_run_together():
     text = "a,b,rater,label\nx / y,z,r,1\nx,y / z,r,1\n"
     assert read(text, item=["a", "b"]).frame["item"].nunique() == 2
