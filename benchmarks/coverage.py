@@ -10,10 +10,11 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from analytics.statistics.agreement.coefficients import fleiss_kappa, ordinal_alpha
 from analytics.statistics.agreement.counts import Counts, tally
+from analytics.statistics.intervals import UNBOUNDED
 from analytics.statistics.systems import bradley_terry
 from analytics.statistics.systems.covariance import MIN_RANDOM_RATERS, Contrast
 from analytics.statistics.systems.means import Comparison, Scored
@@ -73,9 +74,11 @@ def naive(values: np.ndarray) -> Contrast:
     return Contrast(values.mean(), values.std(ddof=1) / len(values) ** 0.5, len(values) - 1)
 
 
-def covers(results: list[Contrast], truths: list[float]) -> float:
-    value, se, df = np.array([(result.value, result.se, result.df) for result in results]).T
-    return float(np.mean(np.abs(value - truths) <= se * stdtrit(df, 0.975)))
+def covers(results: list[Contrast], truths: list[float], bounds: tuple[float, float] = UNBOUNDED) -> float:
+    estimates = [result.estimate(bounds) for result in results]
+    return float(
+        np.mean([e["low"] <= truth <= e["high"] for e, truth in zip(estimates, truths, strict=True)])
+    )
 
 
 def alarm(results: list[Contrast]) -> bool:
@@ -103,7 +106,8 @@ def one_study(scale: str, population: Population, rng: np.random.Generator) -> l
             for a, b in pairs
         ]
     gaps, tests = [truth[a] - truth[b] for a, b in pairs], list(ours.differences.values())
-    adequa = [covers(ours.scores, list(truth)), covers(tests, gaps), alarm(tests)]
+    bounds = (1, len(population.cuts) + 1) if population.cuts else UNBOUNDED
+    adequa = [covers(ours.scores, list(truth), bounds), covers(tests, gaps), alarm(tests)]
     return [*adequa, plain_scores, covers(plain, plain_gaps), alarm(plain)]
 
 

@@ -25,7 +25,7 @@ class Effects:
 
 THREE_POINTS = (-0.55, 0.25)
 # Fleiss' kappa is near 0.39 on three points, as in the paper's study.
-PAPER_LIKE = Effects(source=0.25, output=0.42, rater=0.06, taste=0.005, noise=0.265)
+PAPER_LIKE = Effects(source=0.26, output=0.45, rater=0.06, taste=0.005, noise=0.225)
 
 
 @dataclass(frozen=True)

@@ -227,3 +227,11 @@ def _metric_fits(question: Question, ties: Ties, metrics: pd.DataFrame) -> list[
         automatic.compared_outputs(units, ties) if question.is_comparison else automatic.rated_outputs(units)
     )
     return automatic.metric_fits(units, outputs, metrics)
+
+
+def one_question(found: list[Question], name: str | None) -> Question:
+    """The question of that name, or the first."""
+    for question in found:
+        if name in (None, question.name) and len(question.units):
+            return question
+    raise InputError(f"There are no judgments{f' for the question {name!r}' if name else ''}.")

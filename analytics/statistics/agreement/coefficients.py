@@ -49,18 +49,20 @@ def gwet_ac(counts: Counts, values: np.ndarray | None = None) -> Estimate:
 
 def krippendorff_alpha(counts: Counts, values: np.ndarray | None = None) -> Estimate:
     """Krippendorff (2011), Computing Krippendorff's Alpha-Reliability: tasks with two judgments or more."""
-    counts = counts.pairable
+    varied, counts = np.count_nonzero(counts.totals) > 1, counts.pairable
     if not len(counts.raters):
         return undefined(NO_PAIRS)
     if np.count_nonzero(counts.totals) < 2:
-        return undefined(f"{ONE_LABEL} on tasks with two judgments or more")
+        return undefined(f"{ONE_LABEL} on tasks with two judgments or more" if varied else ONE_LABEL)
     values, judgments = _unit_range(values), counts.totals.sum()
     size = counts.raters / counts.raters.mean()
     distance = _distance_to_chance(counts.totals / judgments, values)
     observed, expected = counts.disagreement(values), counts.table @ distance / counts.raters
     chance = (size * expected).mean()
     ratio = (size * observed).mean() / chance
-    influence = size * (2 * ratio * expected - observed - ratio * chance) / chance
+    influence = (
+        size * (2 * ratio * expected - observed - ratio * chance) / chance - ratio * (size - 1) / judgments
+    )
     value = 1 - ratio * (1 - 1 / judgments)
     return clustered(value, influence, counts.source, (-1, 1), 1 / chance)
 

@@ -1,14 +1,12 @@
 """Bradley and Terry (1952): a beats b with probability 1 / (1 + exp(b - a)). A tie is half a win."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from analytics.statistics.agreement.counts import tally
 from analytics.statistics.systems.covariance import Contrast, Terms
-from analytics.statistics.systems.means import Comparison
+from analytics.statistics.systems.means import Comparison, scores_and_differences
 
 # The largest difference in log-odds that one source is taken to stand for.
 REACH = 4.0
@@ -48,19 +46,18 @@ def compare(games: pd.DataFrame, systems: int, *, new_raters: bool) -> Compariso
     # A system that never lost or never won has an infinite estimate. One drawn game a pair prevents that.
     added = np.zeros_like(wins) if connected(wins) else (wins + wins.T > 0) / 2
     strength, inverse = strengths(wins + added)
-    pairs, identity = list(combinations(range(systems), 2)), np.eye(systems)
-    wanted = np.array([*identity, *(identity[a] - identity[b] for a, b in pairs)])
+    wanted = scores_and_differences(systems)
     terms, contrasts = _terms(games, strength), wanted @ inverse
     added_variance = ((contrasts @ _laplacian(added / 2)) * contrasts).sum(axis=1).clip(0)
     results = [
         Contrast(result.value, float(np.sqrt(result.se**2 + variance)), result.df)
         for result, variance in zip(
-            terms.contrasts(wanted @ strength, contrasts, new_raters=new_raters), added_variance, strict=True
+            terms.contrasts(wanted @ strength, contrasts, np.full(len(wanted), REACH), new_raters=new_raters),
+            added_variance,
+            strict=True,
         )
     ]
-    judged = tally(terms.source, terms.system, systems).sign()
-    differences = dict(zip(pairs, results[systems:], strict=True))
-    return Comparison(results[:systems], differences, (judged.T @ judged).toarray(), np.ones_like(wins, bool))
+    return Comparison.of(results, tally(terms.source, terms.system, systems))
 
 
 def _laplacian(links: np.ndarray) -> np.ndarray:
@@ -79,5 +76,4 @@ def _terms(games: pd.DataFrame, strength: np.ndarray) -> Terms:
         weight=information / np.bincount(system, information)[system],
         influence=np.concatenate([residual, -residual]),
         systems=len(strength),
-        reach=REACH,
     )

@@ -1,16 +1,17 @@
 """Standard errors for judgments that cluster both by source and by rater.
 
 The variance is the two-way estimator of Cameron, Gelbach and Miller (2011): by source, plus by rater, less
-their overlap, and never less than by source alone. A cluster's residual is enlarged for its leverage (Bell
-and McCaffrey 2002). Degrees of freedom are Satterthwaite's (1946), from effective numbers of clusters
-(Carter, Schnepel and Steigerwald 2017), since a crowd in which a few people do most of the work is small.
+their overlap. A cluster's residual is enlarged for its leverage (Bell and McCaffrey 2002). Degrees of
+freedom are Satterthwaite's (1946), from effective numbers of clusters (Carter, Schnepel and Steigerwald
+2017), since a crowd in which a few people do most of the work is a small one.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr
+from scipy import sparse
+from scipy.special import expit, logit, stdtr
 
 from analytics.statistics.agreement.counts import tally
 from analytics.statistics.intervals import ALPHA, NO_SPREAD, UNBOUNDED, around, t_quantile, unseen_share
@@ -19,6 +20,13 @@ from analytics.statistics.results import Estimate
 
 MIN_RANDOM_RATERS = 5
 NO_RATER = -1
+TINY = 1e-100
+
+# The raters' part is estimated from few people, and these three bound what its noise can do.
+# They were set on seed 1 of benchmarks/coverage.py; the published figures are from seed 0.
+MIN_SHARE_OF_SOURCE_VARIANCE = 0.9
+MAX_SHARE_OF_LEANINGS = 0.75
+MAX_DF_PER_RATER = 2
 
 
 @dataclass(frozen=True)
@@ -36,26 +44,52 @@ class Contrast:
         return float(2 * stdtr(self.df, -abs(self.value) / self.se)) if self.se else 1.0
 
     def estimate(self, bounds: tuple[float, float] = UNBOUNDED, alpha: float = ALPHA) -> Estimate:
+        """Scores are skewed near the ends of a scale, so between bounds the interval is a logit one."""
         if not self.df:
             return {"value": self.value}
-        return around(self.value, self.se, self.se * t_quantile(self.df, alpha), bounds)
+        margin, (bottom, top) = self.se * t_quantile(self.df, alpha), bounds
+        estimate = around(self.value, self.se, margin, bounds)
+        if bounds != UNBOUNDED and bottom + NO_SPREAD < self.value < top - NO_SPREAD:
+            share = (self.value - bottom) / (top - bottom)
+            ends = logit(share) + np.array([-margin, margin]) / (top - bottom) / (share * (1 - share))
+            estimate["low"], estimate["high"] = (bottom + (top - bottom) * expit(ends)).tolist()
+        return estimate
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """The scatter of cluster totals in one way of clustering."""
+class Clusters:
+    """One way of clustering, as tables of clusters by systems. Each method answers for each contrast."""
 
-    covariance: np.ndarray
-    size: np.ndarray
-    size_products: np.ndarray
+    totals: sparse.csr_array
+    shares: sparse.csr_array
 
     def variance(self, contrasts: np.ndarray) -> np.ndarray:
-        return np.maximum(((contrasts @ self.covariance) * contrasts).sum(axis=1), 0)
+        return _sum_of_products(self.totals, self.totals, contrasts).clip(0)
 
-    def clusters(self, contrasts: np.ndarray) -> np.ndarray:
-        squares = contrasts**2
-        products = ((squares @ self.size_products) * squares).sum(axis=1)
-        return (squares @ self.size) ** 2 / np.where(products > 0, products, 1)
+    def effective(self, contrasts: np.ndarray, leanings: np.ndarray | float = 1) -> np.ndarray:
+        """How many equal clusters these are worth.
+
+        A cluster's noise grows with its size, and its own leaning with the square of its size. `leanings`
+        is the share of the variance that the second kind has.
+        """
+        weights, sizes, squares = contrasts**2, self.shares, self.shares.power(2)
+        noise = (1 - leanings) / np.maximum(weights @ sizes.sum(axis=0), TINY)
+        leaning = leanings / np.maximum(weights @ squares.sum(axis=0), TINY)
+        concentration = leaning**2 * _sum_of_products(squares, squares, weights)
+        if np.any(noise):
+            concentration += noise**2 * _sum_of_products(sizes, sizes, weights)
+            concentration += 2 * noise * leaning * _sum_of_products(sizes, squares, weights)
+        return np.maximum(1 / np.maximum(concentration, TINY), 2)
+
+
+def _sum_of_products(first: sparse.csr_array, second: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    return ((weights @ (first.T @ second).toarray()) * weights).sum(axis=1)
+
+
+def degrees_of_freedom(
+    variance: np.ndarray, by_source: np.ndarray, by_rater: np.ndarray, sources: np.ndarray, raters: np.ndarray
+) -> np.ndarray:
+    return variance**2 / np.maximum(by_source**2 / (sources - 1) + by_rater**2 / (raters - 1), TINY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,52 +102,48 @@ class Terms:
     weight: np.ndarray
     influence: np.ndarray
     systems: int
-    reach: float  # How far one source could lie from the rest.
 
-    def contrasts(self, values: np.ndarray, contrasts: np.ndarray, *, new_raters: bool) -> list[Contrast]:
-        """`contrasts` has a row of weights over the systems for each of `values`."""
-        by_source = self._by_source.variance(contrasts)
-        sources = np.maximum(self._by_source.clusters(contrasts), 2)
-        variance, df = by_source, sources - 1
+    def contrasts(
+        self, values: np.ndarray, contrasts: np.ndarray, reach: np.ndarray, *, new_raters: bool
+    ) -> list[Contrast]:
+        """`contrasts` has a row of weights over the systems for each of `values`.
+
+        Where nothing varies, the interval allows for unseen sources that lie `reach` away.
+        """
+        variance, sources = self._by_source.variance(contrasts), self._by_source.effective(contrasts)
+        df = sources - 1
         if new_raters:
-            by_rater = self._by_rater.variance(contrasts)
-            variance = by_source + np.maximum(by_rater - self._by_both.variance(contrasts), 0)
-            rater_df = np.maximum(self._by_rater.clusters(contrasts) - 1, 1)
-            noise = by_source**2 / df + by_rater**2 / rater_df
-            df = np.where(variance > NO_SPREAD**2, variance**2 / np.where(noise > 0, noise, 1), df)
-        estimable = (contrasts != 0) @ self._on_one_source == 0
-        return [
-            self._contrast(*row)
-            for row in zip(values, np.sqrt(variance), np.maximum(df, 1) * estimable, strict=True)
-        ]
+            variance, df = self._with_raters(contrasts, variance, sources)
+        se = np.sqrt(variance)
+        for row in np.flatnonzero(se <= NO_SPREAD * reach):
+            df[row] = sources[row] - 1
+            se[row] = reach[row] * unseen_share(sources[row]) / t_quantile(df[row])
+        shares = self._by_source.shares
+        on_one_source = np.bincount(shares.indices, shares.data > 1 - 1e-9, self.systems)
+        df[(contrasts != 0) @ on_one_source > 0] = 0
+        return [Contrast(*row) for row in np.column_stack([values, se, df]).tolist()]
 
-    def _contrast(self, value: float, se: float, df: float) -> Contrast:
-        if df and se <= NO_SPREAD * self.reach:
-            se = self.reach * unseen_share(df + 1) / t_quantile(df)
-        return Contrast(float(value), float(se), float(df))
-
-    @cached_property
-    def _on_one_source(self) -> np.ndarray:
-        return self._by_source.size > 1 - 1e-9
-
-    @cached_property
-    def _by_source(self) -> Spread:
-        return self._spread(self.source, slice(None))
-
-    @cached_property
-    def _by_rater(self) -> Spread:
+    def _with_raters(
+        self, contrasts: np.ndarray, by_source: np.ndarray, sources: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         rows = self.rater != NO_RATER
-        return self._spread(self.rater[rows], rows)
+        raters = self._clusters(self.rater[rows], rows)
+        both = self._clusters(renumber(self.source[rows], self.rater[rows]), rows)
+        by_rater = raters.variance(contrasts)
+        own = by_rater - both.variance(contrasts)
+        variance = np.maximum(by_source + own, MIN_SHARE_OF_SOURCE_VARIANCE * by_source)
+        leanings = MAX_SHARE_OF_LEANINGS * own.clip(0) / np.maximum(by_rater, TINY)
+        df = degrees_of_freedom(variance, by_source, by_rater, sources, raters.effective(contrasts, leanings))
+        return variance, df.clip(1, MAX_DF_PER_RATER * (raters.effective(contrasts, 0) - 1))
 
     @cached_property
-    def _by_both(self) -> Spread:
-        rows = self.rater != NO_RATER
-        return self._spread(renumber(self.source[rows], self.rater[rows]), rows)
+    def _by_source(self) -> Clusters:
+        return self._clusters(self.source, slice(None))
 
-    def _spread(self, cluster: np.ndarray, rows: np.ndarray | slice) -> Spread:
-        totals = tally(cluster, self.system[rows], self.systems, self.influence[rows])
-        sizes = tally(cluster, self.system[rows], self.systems, self.weight[rows])
-        totals.data /= np.sqrt(np.maximum(1 - sizes.data, 1e-6))
-        sizes.data **= 2
-        size = np.bincount(sizes.indices, sizes.data, self.systems)
-        return Spread((totals.T @ totals).toarray(), size, (sizes.T @ sizes).toarray())
+    def _clusters(self, cluster: np.ndarray, rows: np.ndarray | slice) -> Clusters:
+        # Two sums over the same cells, made in one pass as the two parts of a complex number.
+        sums = tally(cluster, self.system[rows], self.systems, self.influence[rows] + 1j * self.weight[rows])
+        totals, shares = sums.data.real / np.sqrt(np.maximum(1 - sums.data.imag, 1e-6)), sums.data.imag.copy()
+        return Clusters(
+            *(sparse.csr_array((data, sums.indices, sums.indptr), sums.shape) for data in (totals, shares))
+        )

@@ -1,6 +1,6 @@
 """Systems' mean scores, and their differences paired by source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -22,6 +22,19 @@ class Comparison:
     differences: dict[Pair, Contrast]
     shared_sources: np.ndarray
     paired: np.ndarray
+
+    @classmethod
+    def of(cls, results: list[Contrast], judged: sparse.csr_array) -> "Comparison":
+        """From the results for `scores_and_differences`, and a table of sources by systems."""
+        systems, shared = judged.shape[1], (judged.sign().T @ judged.sign()).toarray()
+        differences = dict(zip(combinations(range(systems), 2), results[systems:], strict=True))
+        return cls(results[:systems], differences, shared, np.ones((systems, systems), dtype=bool))
+
+
+def scores_and_differences(systems: int) -> np.ndarray:
+    """Weights over the systems: a row for each system, and then one for each pair."""
+    identity = np.eye(systems)
+    return np.array([*identity, *(a - b for a, b in combinations(identity, 2))])
 
 
 def credit(judgments: Judgments) -> tuple[list[str], sparse.csr_array]:
@@ -72,25 +85,23 @@ class Scored:
         means = self.means()
         weight = self.weight / np.bincount(self.system, self.weight)[self.system]
         influence = weight * (self.score - means[self.system])
-        terms = Terms(self.system, self.source, self.rater, weight, influence, self.systems, self.reach)
-        return terms.contrasts(contrasts @ means, contrasts, new_raters=new_raters)
+        terms = Terms(self.system, self.source, self.rater, weight, influence, self.systems)
+        return terms.contrasts(
+            contrasts @ means, contrasts, self.reach * np.abs(contrasts).sum(axis=1), new_raters=new_raters
+        )
 
     def compare(self, *, new_raters: bool) -> Comparison:
         """Two systems are compared on the sources they share, if those are most of either's sources."""
-        pairs, identity = list(combinations(range(self.systems), 2)), np.eye(self.systems)
-        contrasts = np.array([*identity, *(identity[a] - identity[b] for a, b in pairs)])
-        results = self.contrasts(contrasts, new_raters=new_raters)
-        differences = dict(zip(pairs, results[self.systems :], strict=True))
-        judged = tally(self.source, self.system, self.systems).sign()
-        shared = (judged.T @ judged).toarray()
-        own = shared.diagonal()
+        results = self.contrasts(scores_and_differences(self.systems), new_raters=new_raters)
+        whole = Comparison.of(results, tally(self.source, self.system, self.systems))
+        differences, shared, own = whole.differences, whole.shared_sources, whole.shared_sources.diagonal()
         paired = 2 * shared >= np.minimum.outer(own, own)
-        uneven = [(a, b) for a, b in pairs if paired[a, b] and shared[a, b] < max(own[a], own[b])]
+        uneven = [(a, b) for a, b in differences if paired[a, b] and shared[a, b] < max(own[a], own[b])]
         rows = [np.flatnonzero(self.system == system) for system in range(self.systems)] if uneven else []
         for a, b in uneven:
             both = self._on_shared_sources(rows[a], rows[b])
             differences[a, b] = both.contrasts(np.array([[1.0, -1.0]]), new_raters=new_raters)[0]
-        return Comparison(results[: self.systems], differences, shared, paired)
+        return replace(whole, paired=paired)
 
     def _on_shared_sources(self, first: np.ndarray, second: np.ndarray) -> "Scored":
         first = first[np.isin(self.source[first], self.source[second])]

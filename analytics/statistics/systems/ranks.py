@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.statistics.intervals import ALPHA
 from analytics.statistics.results import Difference
+from analytics.statistics.systems.covariance import Contrast
 from analytics.statistics.systems.means import Comparison
 
 
@@ -32,13 +33,22 @@ class Standings:
             if p is not None and p < ALPHA:
                 self.beats[(a, b) if tests[a, b].value > 0 else (b, a)] = True
 
+    def test(self, first: str, second: str) -> Contrast | None:
+        """The uncorrected test of `first` minus `second`, if both were judged."""
+        if first not in self.names or second not in self.names:
+            return None
+        return self._test(self.names.index(first), self.names.index(second))
+
+    def _test(self, first: int, second: int) -> Contrast:
+        test = self.comparison.differences[min(first, second), max(first, second)]
+        return test if first < second else replace(test, value=0 - test.value)
+
     def difference(self, first: int, second: int) -> Difference:
-        pair = (min(first, second), max(first, second))
-        test = self.comparison.differences[pair]
+        pair, test = (min(first, second), max(first, second)), self._test(first, second)
         return {
             "first": self.names[first],
             "second": self.names[second],
-            "difference": (test if first < second else replace(test, value=0 - test.value)).estimate(),
+            "difference": test.estimate(),
             "sources": int(self.comparison.shared_sources[pair]),
             "paired": bool(self.comparison.paired[pair]),
             "p": test.p,

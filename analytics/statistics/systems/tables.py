@@ -27,6 +27,7 @@ TOO_MANY = f"There are more than {MAX_SYSTEMS} systems, so they are not compared
 class SystemTable:
     rows: list[SystemSummary] = field(default_factory=list)
     ranking: Ranking | None = None
+    standings: Standings | None = None
     notes: list[str] = field(default_factory=list)
 
 
@@ -137,7 +138,7 @@ def _rank(
     method: Literal["mean", "standardised mean", "Bradley-Terry"],
     meaning: str,
 ) -> Ranking:
-    standings = Standings([row["system"] for row in table.rows], comparison)
+    table.standings = standings = Standings([row["system"] for row in table.rows], comparison)
     groups = standings.groups()
     for system, row in enumerate(table.rows):
         row["score"] = comparison.scores[system].estimate(bounds)
