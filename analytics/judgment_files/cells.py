@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analytics.judgment_files.short_texts import factorize_short
 from annotations.tables import Table
 from annotations.tables.table import Texts
 
@@ -37,18 +38,19 @@ def cells_of(column: pd.Series) -> list[Any]:
 
 def categories(cells: Sequence[Any], tidy: Callable[[str], str] | None = None) -> pd.Categorical:
     """Empty cells are missing. Unless told otherwise, stray spaces go and accents take one form."""
-    if isinstance(cells, Texts):
-        codes, values = np.asarray(cells.codes), cells.distinct
-    else:
-        texts = cells if set(map(type, cells)) <= {str} else list(map(text_of, cells))
-        codes, distinct = pd.factorize(np.array(texts, dtype=object))
-        values = distinct.tolist()
+    codes, values = (isinstance(cells, Texts) and factorize_short(cells)) or _factorize(list(cells))
     tidied = list(
         map(tidy, values) if tidy else map(partial(unicodedata.normalize, "NFC"), map(str.strip, values))
     )
     if tidied == values and "" not in values:
         return pd.Categorical.from_codes(codes, pd.Index(values, dtype=object))
     return _merged(codes, tidied)
+
+
+def _factorize(cells: list[Any]) -> tuple[np.ndarray, list[str]]:
+    texts = cells if set(map(type, cells)) <= {str} else list(map(text_of, cells))
+    codes, values = pd.factorize(np.array(texts, dtype=object))
+    return codes, values.tolist()
 
 
 def renamed(column: pd.Categorical, names: Iterable[str]) -> pd.Categorical:

@@ -72,7 +72,7 @@ def plan_wide(table: Table, plan: Plan) -> None:
 
 def _leave_out_summaries(table: Table, plan: Plan) -> None:
     """Rows at the foot whose id is a word such as `Total`, and columns so named."""
-    ids = table.cells[plan.parts.get("rater") or (plan.item or table.columns)[0]]
+    ids = list(table.cells[plan.parts.get("rater") or (plan.item or table.columns)[0]])
     foot = len(
         list(takewhile(lambda cell: column_key(text_of(cell)).rstrip(":") in SUMMARIES, reversed(ids)))
     )

@@ -100,6 +100,8 @@ def intervals(rows: dict[str, tuple[float, float, float]]) -> Drawing:
 
     for name, (value, low, high) in rows.items():
         middle = _row(drawing, name, gutter)
+        if not gutter:
+            drawing.shapes.append(Line(0, middle, 1, middle, opacity=0.3))
         drawing.shapes.append(Line(across(low), middle, across(high), middle, POINT_COLOUR, 2))
         drawing.shapes.append(Dot(across(value), middle))
     for tick in ticks:
@@ -123,7 +125,7 @@ def _row(drawing: Drawing, name: str, gutter: float) -> float:
     if gutter:
         drawing.shapes.append(Text(gutter - 0.02, top + 19.5, name, "end"))
     else:
-        drawing.shapes.append(Text(0, top + 15, _cut(name)))
+        drawing.shapes.append(Text(0, top + 18, _cut(name)))
     drawing.height += 30 if gutter else 48
     return drawing.height - 15
 

@@ -1,9 +1,7 @@
 """From rows of text, as a CSV file or a worksheet holds them, to named columns."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, count, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from annotations.tables.table import Table, Texts, check_size
 
@@ -26,7 +24,6 @@ def fill_table(table: Table, rows: Iterator[Row], *, header: bool) -> None:
         raise table.error(skipped, NUL_CAUSE)
     check_size(table.name, 1, len(names))
     columns = _gather(table, chain(top[skipped:], rows), skipped + 1, names, header=header)
-    _refuse_nul(table, columns)
     _name_columns(table, names, columns)
 
 
@@ -61,33 +58,26 @@ def _header_index(top: list[Row]) -> int:
 
 
 def _gather(table: Table, rows: Iterator[Row], number: int, names: Row, *, header: bool) -> list[Texts]:
-    columns = [array("I") for _ in names]
-    code_books: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
+    columns: list[list[str]] = [[] for _ in names]
     while chunk := list(islice(rows, CHUNK_ROWS)):
-        numbers = range(number, number + len(chunk))
+        numbers: Sequence[int] = range(number, number + len(chunk))
         number += len(chunk)
         parts = list(zip(*chunk, strict=False))
-        if set(map(len, chunk)) == {len(names)} and _is_plain(parts, names):
-            table.numbers.extend(numbers)
-        else:
+        if set(map(len, chunk)) != {len(names)} or not _is_plain(parts, names):
             kept = _tidy(table, dict(zip(numbers, chunk, strict=True)), names, header=header)
-            parts = list(zip(*kept.values(), strict=True))
-            table.numbers.extend(kept)
-        for column, codes, part in zip(columns, code_books, parts, strict=False):
-            column.fromlist(list(map(codes.__getitem__, part)))
+            numbers, parts = list(kept), list(zip(*kept.values(), strict=True))
+        for blocks, part in zip(columns, parts, strict=False):
+            blocks.append("\0".join(part))
+            if blocks[-1].count("\0") >= len(part):
+                raise table.error(numbers[["\0" in cell for cell in part].index(True)], NUL_CAUSE)
+        table.numbers.extend(numbers)
         check_size(table.name, len(table), len(names))
-    return list(map(Texts, map(list, code_books), columns))
+    return [Texts(blocks, len(table)) for blocks in columns]
 
 
 def _is_plain(parts: list[tuple[str, ...]], names: Row) -> bool:
     """Whether these rows hold no blank row or repeated header, found without a loop over cells."""
     return names[0] not in parts[0] and any(all(map(str.strip, part)) for part in parts)
-
-
-def _refuse_nul(table: Table, columns: list[Texts]) -> None:
-    for column in columns:
-        if text := next((text for text in column.distinct if "\0" in text), None):
-            raise table.error(table.numbers[column.index(text)], NUL_CAUSE)
 
 
 def _tidy(table: Table, rows: dict[int, Row], names: Row, *, header: bool) -> dict[int, Row]:
@@ -109,7 +99,7 @@ def _tidy(table: Table, rows: dict[int, Row], names: Row, *, header: bool) -> di
 def _name_columns(table: Table, names: Row, columns: list[Texts]) -> None:
     for position, (typed, cells) in enumerate(zip(names, columns, strict=True), 1):
         name = " ".join(typed.split())
-        if not name and not any(map(str.strip, cells.distinct)):
+        if not name and not any(map(str.strip, cells)):
             continue
         name = name or f"column {position}"
         while name in table.cells:

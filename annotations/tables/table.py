@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from annotations.errors import InputError
@@ -15,19 +16,20 @@ MAX_NESTING = 50
 
 @dataclass(eq=False)
 class Texts(Sequence[str]):
-    """A column that holds each distinct text once, so that a million rows stay small and group quickly."""
+    """A column as a few long strings, its cells parted by NUL, so that a million rows stay small."""
 
-    distinct: list[str]
-    codes: "array[int]"
+    blocks: list[str]
+    length: int
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return self.length
 
     def __iter__(self) -> Iterator[str]:
-        return map(self.distinct.__getitem__, self.codes)
+        return chain.from_iterable(block.split("\0") for block in self.blocks)
 
     def __getitem__(self, index: Any) -> Any:
-        return list(self)[index] if isinstance(index, slice) else self.distinct[self.codes[index]]
+        """Takes as long as a pass over the column, so iterate where you can."""
+        return list(self)[index]
 
 
 @dataclass

@@ -17,7 +17,9 @@ REGION_KEYS = {"start", "x", "points"}
 
 
 def plan(table: Table) -> Plan | None:
-    if {"id", "annotations", "data"} <= set(table.columns) and isinstance(table.cells["data"][0], dict):
+    if {"id", "annotations", "data"} <= set(table.columns) and isinstance(
+        next(iter(table.cells["data"])), dict
+    ):
         answers = _spread_annotations(table)
         parts = found(table, rater="annotator", seconds="lead_time", reason="text area")
         return Plan(

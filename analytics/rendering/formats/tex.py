@@ -90,7 +90,7 @@ def _table(table: Table) -> str:
         lines += [r"\toprule", head, r"\midrule", r"\endhead", *rows, r"\bottomrule"]
         return "{\\small\n" + _environment("longtable", lines, columns) + "}"
     tabular = _environment("tabular", [r"\toprule", head, r"\midrule", *rows, r"\bottomrule"], columns)
-    return _environment("table", [r"\centering\small", tabular, caption], "[ht!]")
+    return _environment("table", [r"\centering\small", tabular, caption], "[!hbp]")
 
 
 def _alignment(table: Table) -> str:

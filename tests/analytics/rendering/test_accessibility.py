@@ -18,10 +18,10 @@ def test_the_page_passes_axe_and_fits_a_phone_in_light_and_dark():
     report["questions"].pop()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for scheme in ("light", "dark"):
+        for scheme, rules in (("light", WCAG), ("dark", ["color-contrast"])):
             page = browser.new_page(viewport={"width": 320, "height": 800}, color_scheme=scheme)
             page.set_content(render_report(report, "html").decode())
             page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-            found = Axe().run(page, options={"runOnly": WCAG, "resultTypes": ["violations"]})
+            found = Axe().run(page, options={"runOnly": rules, "resultTypes": ["violations"]})
             assert found.violations_count == 0, found.generate_report()
             assert page.evaluate("document.documentElement.scrollWidth") == 320
