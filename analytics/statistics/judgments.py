@@ -56,7 +56,7 @@ class Judgments:
     def rater_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.rater)))
 
-    @cached_property
+    @property
     def values(self) -> np.ndarray | None:
         """The score of each of the scale's labels, where they are ordered."""
         return self.scale.values

@@ -185,7 +185,7 @@ def _low_agreement(units: Judgments, chance: float, about: str) -> Signs:
     flagged = far & (agreement < AGREEMENT_SHARE * typical) & (typical >= MIN_TYPICAL_AGREEMENT)
     for rater, value, low, tasks in zip(raters.index, agreement, flagged, raters["tasks"], strict=True):
         evidence = (
-            f"Agreement with the others{about} is {value:.2f} on {tasks} tasks, where 0 is guessing; "
-            f"a typical rater has {typical:.2f}."
+            f"Agreement with the others{about} is {value:z.2f} on {tasks} tasks, where 0 is guessing; "
+            f"a typical rater has {typical:z.2f}."
         )
         yield units.rater_names[rater], _sign("low_agreement", low, value, typical, evidence)

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -30,11 +31,11 @@ class Scale:
     labels: Sequence[str | float] = ()
     standardise: bool = False
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in self.labels]
 
-    @property
+    @cached_property
     def values(self) -> np.ndarray | None:
         if self.kind not in ("ordinal", "interval"):
             return None
@@ -45,13 +46,16 @@ class Scale:
 
     def positions(self, typed: Sequence[object]) -> np.ndarray:
         """Where each label stands on this scale, or -1."""
-        exact = {name: position for position, name in enumerate(self.names)}
         loose = {label_key(label): position for position, label in enumerate(self.labels)}
+        # A scale may itself have two labels that differ only in case.
+        exact = {} if len(loose) == len(self.labels) else {name: n for n, name in enumerate(self.names)}
         return np.array([exact.get(str(text), loose.get(label_key(text), -1)) for text in typed], dtype=int)
 
 
 def label_key(label: object) -> Key:
     """What `3` and `3.0`, or `Fully` and ` fully`, have in common."""
+    if type(label) is float and math.isfinite(label):
+        return label
     text = " ".join(str(label).split()).casefold()
     try:
         number = float(text)

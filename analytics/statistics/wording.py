@@ -56,8 +56,10 @@ def summary(report: QuestionReport) -> str:
 
 
 def _figure(estimate: Estimate) -> str:
-    interval = f" (95% interval {estimate['low']:.2f} to {estimate['high']:.2f})" if "low" in estimate else ""
-    return f"{estimate['value']:.2f}{interval}"
+    interval = (
+        f" (95% interval {estimate['low']:z.2f} to {estimate['high']:z.2f})" if "low" in estimate else ""
+    )
+    return f"{estimate['value']:z.2f}{interval}"
 
 
 def data_notes(

@@ -21,6 +21,10 @@ from analytics.statistics.results import Estimate
 MIN_RANDOM_RATERS = 5
 NO_RATER = -1
 TINY = 1e-100
+# Up to this size a dense table is several times faster to multiply.
+MAX_DENSE_CELLS = 100_000
+
+Table = np.ndarray | sparse.csr_array
 
 # The raters' part is estimated from few people, and these three bound what its noise can do.
 # They were set on seed 1 of benchmarks/coverage.py; the published figures are from seed 0.
@@ -60,8 +64,8 @@ class Contrast:
 class Clusters:
     """One way of clustering, as tables of clusters by systems. Each method answers for each contrast."""
 
-    totals: sparse.csr_array
-    shares: sparse.csr_array
+    totals: Table
+    shares: Table
 
     def variance(self, contrasts: np.ndarray) -> np.ndarray:
         return _sum_of_products(self.totals, self.totals, contrasts).clip(0)
@@ -72,7 +76,7 @@ class Clusters:
         A cluster's noise grows with its size, and its own leaning with the square of its size. `leanings`
         is the share of the variance that the second kind has.
         """
-        weights, sizes, squares = contrasts**2, self.shares, self.shares.power(2)
+        weights, sizes, squares = contrasts**2, self.shares, self.shares**2
         noise = (1 - leanings) / np.maximum(weights @ sizes.sum(axis=0), TINY)
         leaning = leanings / np.maximum(weights @ squares.sum(axis=0), TINY)
         concentration = leaning**2 * _sum_of_products(squares, squares, weights)
@@ -82,8 +86,8 @@ class Clusters:
         return np.maximum(1 / np.maximum(concentration, TINY), 2)
 
 
-def _sum_of_products(first: sparse.csr_array, second: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
-    return ((weights @ (first.T @ second).toarray()) * weights).sum(axis=1)
+def _sum_of_products(first: Table, second: Table, weights: np.ndarray) -> np.ndarray:
+    return ((weights @ (first.T @ second)) * weights).sum(axis=1)
 
 
 def degrees_of_freedom(
@@ -118,8 +122,7 @@ class Terms:
         for row in np.flatnonzero(se <= NO_SPREAD * reach):
             df[row] = sources[row] - 1
             se[row] = reach[row] * unseen_share(sources[row]) / t_quantile(df[row])
-        shares = self._by_source.shares
-        on_one_source = np.bincount(shares.indices, shares.data > 1 - 1e-9, self.systems)
+        on_one_source = (self._by_source.shares > 1 - 1e-9).sum(axis=0)
         df[(contrasts != 0) @ on_one_source > 0] = 0
         return [Contrast(*row) for row in np.column_stack([values, se, df]).tolist()]
 
@@ -143,7 +146,8 @@ class Terms:
     def _clusters(self, cluster: np.ndarray, rows: np.ndarray | slice) -> Clusters:
         # Two sums over the same cells, made in one pass as the two parts of a complex number.
         sums = tally(cluster, self.system[rows], self.systems, self.influence[rows] + 1j * self.weight[rows])
-        totals, shares = sums.data.real / np.sqrt(np.maximum(1 - sums.data.imag, 1e-6)), sums.data.imag.copy()
-        return Clusters(
-            *(sparse.csr_array((data, sums.indices, sums.indptr), sums.shape) for data in (totals, shares))
-        )
+        totals, shares = sums.real, sums.imag
+        totals.data = totals.data / np.sqrt(np.maximum(1 - shares.data, 1e-6))
+        if np.prod(sums.shape) <= MAX_DENSE_CELLS:
+            return Clusters(totals.toarray(), shares.toarray())
+        return Clusters(totals, shares)
