@@ -1,11 +1,38 @@
 """The `adequa` command."""
 
 import os
+import pkgutil
 import sys
+from importlib import import_module
+from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+from evaluation_site.management import commands
+
+FIRST = ["demo", "serve", "login", "create", "status", "export", "report", "agreement"]
+# These use no database, and loading the apps would take much of their time.
+STANDALONE = {"agreement"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation_site.settings"
-    execute_from_command_line(["adequa", *sys.argv[1:]])
+    arguments = ["adequa", *sys.argv[1:]]
+    name = arguments[1] if arguments[1:] else "--help"
+    if name in ("-h", "--help"):
+        print(overview())
+    elif name == "--version":
+        print(version("adequa"))
+    elif name in STANDALONE:
+        import_module(f"{commands.__name__}.{name}").Command().run_from_argv(arguments)
+    else:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(arguments)
+
+
+def overview() -> str:
+    import django
+
+    django.setup()
+    names = dict.fromkeys([*FIRST, *(module.name for module in pkgutil.iter_modules(commands.__path__))])
+    lines = [f"  {name:<11}{import_module(f'{commands.__name__}.{name}').Command.help}" for name in names]
+    return "\n".join(["usage: adequa COMMAND [--help]", "", *lines])

@@ -1,12 +1,24 @@
 import importlib.util
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from hypothesis import settings
+
+from tests.factories import Team, make_study
+from tests.processes import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "transactional_db", "server"} & set(item.fixturenames):
+            item.add_marker("database")
 
 
 def pytest_runtest_setup(item):
@@ -20,3 +32,35 @@ def shared_data():
     if not (folder / "judgments").is_dir():
         pytest.skip("ADEQUA_TEST_DATA does not name a folder of corpora and real judgment files")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_counts_carry_over():
+    cache.clear()
+
+
+@pytest.fixture
+def team(db):
+    """A study, and a signed-in client for each kind of researcher."""
+    return Team(make_study())
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """`adequa serve` as a user runs it, shared by the tests that need real processes."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Closed after each module, because Django refuses queries while Playwright's event loop is open."""
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()

@@ -9,3 +9,11 @@ os.environ["ADEQUA_HOME"] = tempfile.mkdtemp(prefix="adequa-tests-")
 atexit.register(shutil.rmtree, os.environ["ADEQUA_HOME"], ignore_errors=True)
 
 from evaluation_site.settings import *  # noqa: E402, F403
+
+JOB_WAIT_SECONDS = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A file, as in production: threads cannot share an in-memory database.
+if not os.environ.get("DATABASE_URL"):
+    DATABASES["default"]["TEST"] = {"NAME": f"{os.environ['ADEQUA_HOME']}/test.sqlite3"}  # noqa: F405
+else:
+    DATABASES["default"]["TEST"] = {"NAME": f"adequa_test_{os.getpid()}"}  # noqa: F405

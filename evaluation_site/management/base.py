@@ -1,17 +1,24 @@
 """What all of Adequa's commands share."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
 from annotations.errors import InputError
 from inference.errors import ModelError
+
+if TYPE_CHECKING:
+    from annotations.models import Study
 
 
 class AdequaCommand(BaseCommand):
     """Turns an error that the user can put right into one plain message and a non-zero exit status."""
 
+    needs_database = False
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",
@@ -25,11 +32,25 @@ class AdequaCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
+            if self.needs_database:
+                from evaluation_site.database import prepare_database
+
+                prepare_database()
             return super().execute(*args, **options)
         except (InputError, ModelError) as error:
             raise CommandError(str(error)) from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
+
+    def study(self, slug: str) -> "Study":
+        from annotations.models import Study
+
+        if study := Study.objects.filter(slug=slug).first():
+            return study
+        known = ", ".join(Study.objects.order_by("-pk").values_list("slug", flat=True)[:20]) or "none yet"
+        raise InputError(f"There is no study '{slug}'. The latest are: {known}.")
 
     def add_json_option(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
@@ -40,3 +61,16 @@ class AdequaCommand(BaseCommand):
     def say(self, message: str) -> None:
         """Progress and remarks go to standard error, so that standard output holds the result alone."""
         self.stderr.write(message, style_func=str)
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    """A failure halfway leaves no half file, and an earlier file of that name stays as it was."""
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

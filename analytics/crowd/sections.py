@@ -1,0 +1,9 @@
+from typing import Any
+
+import pandas as pd
+
+from annotations.models import Study
+
+
+def crowd_sections(study: Study, judgments: pd.DataFrame, settings: dict[str, Any]) -> list[dict[str, Any]]:
+    return []

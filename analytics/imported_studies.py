@@ -1,0 +1,170 @@
+"""Judgments that were collected elsewhere, stored as a closed study so that they can be reviewed."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+from django.contrib.auth.models import User
+
+from analytics.judgment_files import Judgments
+from analytics.judgment_files.cells import loose, number
+from analytics.statistics import analyse
+from annotations import layouts, sql
+from annotations.definition import Definition, define
+from annotations.errors import InputError
+from annotations.models import Assignment, Output, Rater, Source, Study, Task
+from annotations.services.places import result
+from annotations.services.raters import identity
+from annotations.services.studies import new_study
+
+COLUMNS = [
+    "item",
+    "source",
+    "system",
+    "rater",
+    "question",
+    "label",
+    "reason",
+    "source_text",
+    "output",
+    "reference",
+]
+UNNAMED_SYSTEM = "output"
+BATCH = 2000
+
+
+def store_judgments(name: str, judgments: Judgments, *, user: User | None) -> Study:
+    """Call it in a transaction. The study's report has the same figures as the file's."""
+    analysed = analyse(judgments.frame, scales=judgments.scales)["questions"]
+    questions = {found["name"]: question_for(found, position) for position, found in enumerate(analysed, 1)}
+    rows = plain_rows(judgments.frame, questions)
+    compares = any(question["kind"] == "ranking" for question in questions.values())
+    definition = define(
+        {
+            "title": PurePath(name).stem[:300],
+            "design": "ranking" if compares else "rating",
+            "questions": list(questions.values()),
+            "raters_per_task": min(max(found["raters_per_item"][1] for found in analysed), 1000),
+            "instructions": "",
+        }
+    )
+    fields = {"state": "closed", "imported": True, "simulated": judgments.simulated, "notes": judgments.notes}
+    study = new_study(definition, user=user, **fields)
+    tasks = store_tasks(study, rows)
+    store_answers(study, rows, tasks)
+    return study
+
+
+def question_for(found: Any, position: int) -> dict[str, Any]:
+    scale = found["scale"]
+    name = found["name"]
+    if not re.fullmatch(r"[A-Za-z]\w{0,39}", name):
+        name = f"q{position}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[-30:].strip('_')}"
+    question = {"name": name, "prompt": found["name"]}
+    if scale["kind"] == "comparison":
+        return question | {"kind": "ranking"}
+    if scale["kind"] == "interval":
+        return question | {"kind": "slider", "standardise": scale["standardise"]}
+    if len(scale["labels"]) < 2:
+        raise InputError(f"'{found['name']}' needs 2 to 30 different labels, or numbers, to become a study.")
+    return question | {"kind": "choice", "labels": scale["labels"], "ordered": scale["kind"] == "ordinal"}
+
+
+def meaning(label: str) -> float | str:
+    return loose(label) if (value := number(label)) is None else value
+
+
+def plain_rows(frame: pd.DataFrame, questions: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """One row for each first answer, with its task's key, and its label as a study stores it."""
+    spellings = {
+        name: {meaning(label): label for label in question.get("labels", [])}
+        for name, question in questions.items()
+    }
+    texts = frame.reindex(columns=COLUMNS).astype(object).fillna("").astype(str)
+    texts["seconds"] = (
+        frame["seconds"].astype(object).where(frame["seconds"].notna(), None) if "seconds" in frame else None
+    )
+    rows: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for row in texts[texts["label"].str.strip() != ""].to_dict("records"):
+        shown = [systems.split("|") for systems in (row["system"] or UNNAMED_SYSTEM).split(" vs ")]
+        slots, label = sorted(shown), spellings[row["question"]].get(meaning(row["label"]), row["label"])
+        if len(slots) > 1:
+            positions = {"|".join(systems): str(position) for position, systems in enumerate(slots)}
+            label = "".join(positions.get(part, part) for part in re.split(r"( > | = )", label))
+        row |= {"source": row["source"] or row["item"], "label": label, "shown": shown, "slots": slots}
+        row |= {
+            "task": (row["source"], row["item"], layouts.encode(slots)),
+            "question": questions[row["question"]]["name"],
+        }
+        rows.setdefault((row["task"], row["rater"], row["question"]), row)
+    return list(rows.values())
+
+
+def store_tasks(study: Study, rows: list[dict[str, Any]]) -> dict[tuple[str, str, str], Task]:
+    sources: dict[str, Source] = {}
+    outputs: dict[tuple[str, str], Output] = {}
+    by_task = defaultdict(list)
+    for row in rows:
+        key = row["source"]
+        if key not in sources:
+            sources[key] = Source(
+                study=study, key=key, text=row["source_text"], reference=row["reference"], turn=0
+            )
+        texts = row["output"].split("\n\n") if len(row["shown"]) > 1 else [row["output"]]
+        for position, systems in enumerate(row["shown"]):
+            text = texts[position] if len(texts) == len(row["shown"]) else ""
+            for system in systems:
+                if (key, system) not in outputs:
+                    outputs[key, system] = Output(source=sources[key], system=system, text=text)
+        by_task[row["task"]].append(row)
+    tasks = {
+        key: finished_task(study.definition, sources[key[0]], key[2], own) for key, own in by_task.items()
+    }
+    Source.objects.bulk_create(sources.values(), BATCH)
+    Output.objects.bulk_create(outputs.values(), BATCH)
+    Task.objects.bulk_create(tasks.values(), BATCH)
+    study.source_count, study.task_count = len(sources), len(tasks)
+    study.systems = list(dict.fromkeys(system for _, system in outputs))
+    study.save()
+    return tasks
+
+
+def finished_task(definition: Definition, source: Source, systems: str, rows: list[dict[str, Any]]) -> Task:
+    question, places = definition.questions[0], len({row["rater"] for row in rows})
+    labels = [row["label"] for row in rows if row["question"] == question.name]
+    majority, score = result(question, labels, len(labels) // 2 + 1) if labels else ("", None)
+    counters = dict.fromkeys(["places", "taken", "counted"], places)
+    return Task(source=source, systems=systems, majority=majority, score=score, **counters)
+
+
+def store_answers(study: Study, rows: list[dict[str, Any]], tasks: dict[tuple[str, str, str], Task]) -> None:
+    raters: dict[str, Rater] = {}
+    assignments: dict[tuple[Any, str], Assignment] = {}
+    for row in rows:
+        if (name := row["rater"]) not in raters:
+            count = len(raters) + 1
+            known_as = identity(study, str(count))
+            raters[name] = Rater(
+                study=study, number=count, identity=known_as, panel_id=name, stage="finished"
+            )
+        if (row["task"], name) not in assignments:
+            rater = raters[name]
+            rater.answered = rater.assigned = rater.assigned + 1
+            assignments[row["task"], name] = Assignment(
+                rater=rater,
+                number=rater.assigned,
+                task=tasks[row["task"]],
+                shown="".join(str(row["slots"].index(systems)) for systems in row["shown"]),
+                state="counted",
+                seconds=row["seconds"],
+                answered_at=study.created_at,
+            )
+    Rater.objects.bulk_create(raters.values(), BATCH)
+    Assignment.objects.bulk_create(assignments.values(), BATCH)
+    sql.insert_many(
+        "judgment",
+        "assignment_id, question, label, reason",
+        ((assignments[r["task"], r["rater"]].pk, r["question"], r["label"], r["reason"]) for r in rows),
+    )

@@ -1,0 +1,142 @@
+"""A stored study's report. This imports pandas, so only workers and commands use it."""
+
+import random
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from analytics.crowd.sections import crowd_sections
+from analytics.exports import JUDGMENT_COLUMNS, judgment_rows
+from analytics.judgment_files import build_report, write_bundle
+from analytics.rendering import render_report
+from analytics.saving.sections import saving_sections
+from analytics.statistics import Scale
+from annotations import layouts
+from annotations.definition import to_yaml
+from annotations.models import Output, Study
+from annotations.questions import AnyQuestion, Choice, Slider
+from annotations.selectors.study_files import portable_definition, stored_sources
+from inference import metrics
+
+SCORES = {"bleu": metrics.bleu, "meteor": metrics.meteor, "overlap": metrics.overlap}
+# METEOR is slow, and this many sources pin a correlation down well enough.
+SOURCES_FOR_METRICS = 500
+
+
+def judgments_of(study: Study) -> pd.DataFrame:
+    """All judgments, whatever their status, in the export's columns."""
+    frame = pd.DataFrame(judgment_rows(study, everything=True), columns=JUDGMENT_COLUMNS, dtype=object)
+    if study.definition.layout == "options":
+        answers = study.sources.filter(inputs__has_key="answer").values_list("key", "inputs")
+        frame["answer"] = frame["source"].map({key: f"warrant{inputs['answer']}" for key, inputs in answers})
+        frame["systems"] = ""
+    return frame
+
+
+def scale_of(study: Study, question: AnyQuestion) -> Scale:
+    if isinstance(question, Choice):
+        return Scale("ordinal" if question.ordered else "nominal", question.labels)
+    if isinstance(question, Slider):
+        return Scale("interval", standardise=question.standardise)
+    return Scale("nominal", layouts.OPTIONS) if study.definition.layout == "options" else Scale("comparison")
+
+
+def analysis_settings(study: Study) -> dict[str, Any]:
+    """The keywords of `analyse`, all but the automatic metrics."""
+    definition = study.definition
+    settings = {
+        "scales": {question.name: scale_of(study, question) for question in definition.questions},
+        "baseline": definition.analysis.baseline,
+        "seed": definition.seed,
+    }
+    if definition.stop_when_settled:
+        settings["settled"] = (definition.first_places, definition.raters_per_task)
+    if definition.layout in ("pair", "all") and not study.imported:
+        settings["ties"] = list(unjudged_ties(study))
+    if definition.layout == "options":
+        settings["model_answers"] = model_answers(study)
+    return settings
+
+
+def unjudged_ties(study: Study) -> Iterator[tuple[str, str, str]]:
+    """Sources for which every system wrote the same, so that there was nothing to compare."""
+    sources = study.sources.filter(tasks=None).order_by("pk").prefetch_related("outputs")
+    for source in sources.iterator(chunk_size=900):
+        for first, second in combinations(sorted(output.system for output in source.outputs.all()), 2):
+            yield source.key, first, second
+
+
+def model_answers(study: Study) -> dict[str, dict[str, str]]:
+    answers: dict[str, dict[str, str]] = {}
+    outputs = Output.objects.filter(source__study=study).exclude(system__in=layouts.OPTIONS).order_by("pk")
+    for system, key, text in outputs.values_list("system", "source__key", "text"):
+        answers.setdefault(system, {})[key] = f"warrant{text}"
+    return answers
+
+
+def automatic_metrics(study: Study, judgments: pd.DataFrame) -> pd.DataFrame | None:
+    """Each output against its source's reference or, where there is none, the baseline's output."""
+    if study.definition.layout in ("options", "marked"):
+        return None
+    keys, baseline = sorted(set(judgments["source"])), study.definition.analysis.baseline
+    keys = random.Random(study.definition.seed).sample(keys, min(len(keys), SOURCES_FOR_METRICS))
+    rows = []
+    for source in stored_sources(study, keys):
+        outputs = source["outputs"]
+        if reference := source["reference"] or outputs.pop(baseline, ""):
+            rows += [
+                (source["key"], system, *(score(text, reference) for score in SCORES.values()))
+                for system, text in outputs.items()
+            ]
+    return pd.DataFrame(rows, columns=["source", "system", *SCORES]) if rows else None
+
+
+def describe(study: Study) -> dict[str, Any]:
+    definition = study.definition
+    rules = {"design", "raters_per_task", "source_rule", "stop_when_settled", "seed", "instructions"}
+    return definition.model_dump(include=set() if study.imported else rules) | {
+        "title": study.title,
+        "slug": study.slug,
+        "state": study.state,
+        "simulated": study.simulated,
+        "anonymous_link": not study.imported
+        and study.raters.filter(name="", panel_id="", answered__gt=0).exists(),
+        "sources": study.source_count,
+        "tasks": study.task_count,
+        "systems": [system for system in study.systems if system not in layouts.OPTIONS],
+        "consent": "" if study.imported else definition.words["consent"],
+        "questions": [
+            q.model_dump(include={"name", "prompt", "kind", "labels"}) for q in definition.questions
+        ],
+        "notes": list(study.notes),
+    }
+
+
+def gather(study: Study) -> tuple[pd.DataFrame, dict[str, Any], dict[str, Any]]:
+    """All that a report is computed from: the judgments, the study's description and the settings."""
+    judgments, settings, about = judgments_of(study), analysis_settings(study), describe(study)
+    about["extras"] = [
+        *saving_sections(study, judgments, settings),
+        *crowd_sections(study, judgments, settings),
+    ]
+    if surplus := int((judgments["status"] == "surplus").sum()):
+        about["notes"].append(f"Surplus judgments, which came after their place was refilled: {surplus}.")
+    if (scores := automatic_metrics(study, judgments)) is not None:
+        settings["metrics"] = scores
+        about["notes"].append(metrics.meteor_signature())
+    return judgments, about, settings
+
+
+def study_report(study: Study) -> dict[str, Any]:
+    judgments, about, settings = gather(study)
+    return build_report(judgments, study=about, settings=settings)
+
+
+def report_file(study: Study, extension: str) -> bytes:
+    if extension != "zip":
+        return render_report(study_report(study), extension)
+    judgments, about, settings = gather(study)
+    definition = to_yaml(portable_definition(study))
+    return write_bundle(study=about, definition_yaml=definition, judgments=judgments, settings=settings)

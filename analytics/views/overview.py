@@ -1,0 +1,22 @@
+from urllib.parse import urlsplit
+
+from django.http import HttpRequest, HttpResponse
+
+from analytics.dashboard import dashboard
+from annotations.designs import designs
+from annotations.models import Role, Study
+from annotations.views.responses import public_link, study_page, study_view
+
+
+@study_view(Role.VIEWER)
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    link = public_link(request, study.rater_path)
+    return study_page(
+        request,
+        study,
+        "analytics/overview.html",
+        design=designs()[study.definition.design],
+        link=link,
+        link_is_local=urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1", "0.0.0.0"),
+        **vars(dashboard(study)),
+    )

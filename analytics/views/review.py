@@ -1,0 +1,54 @@
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from analytics import review
+from analytics.forms import FilterForm, SettleForm
+from analytics.views.downloads import judgments_download, settled_download
+from annotations.errors import InputError
+from annotations.models import Role, Study, Task
+from annotations.views.responses import study_page, study_view, user_of
+
+PAGE_SIZE = 10
+# Counting the matches means reading the whole study.
+COUNT_MATCHES_UP_TO = 2000
+
+
+@study_view(Role.VIEWER)
+def review_page(request: HttpRequest, study: Study) -> HttpResponse:
+    form = FilterForm(request.GET, study)
+    form.is_valid()
+    filters, page = form.filters(), form.cleaned_data.get("page") or 1
+    sources = review.matching_sources(study, filters).only("pk")
+    found = list(sources[(page - 1) * PAGE_SIZE : page * PAGE_SIZE + 1])
+    return study_page(
+        request,
+        study,
+        "analytics/review.html",
+        form=form,
+        sources=review.reviewed(study, found[:PAGE_SIZE], filters),
+        matches=sources.count() if study.source_count <= COUNT_MATCHES_UP_TO else None,
+        page=page,
+        has_next=len(found) > PAGE_SIZE,
+    )
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def settle(request: HttpRequest, study: Study, task: int) -> HttpResponse:
+    disputed, form = get_object_or_404(Task, pk=task, source__study=study), SettleForm(request.POST)
+    if not form.is_valid():
+        raise InputError("A settlement needs a label and a note of up to 5,000 characters.")
+    review.settle(study, disputed, **form.cleaned_data, user=user_of(request))
+    return redirect(f"{reverse('review', args=[study.slug])}?{request.GET.urlencode()}#task-{task}")
+
+
+@study_view(Role.VIEWER)
+def judgments(request: HttpRequest, study: Study, extension: str) -> HttpResponseBase:
+    return judgments_download(study, user_of(request), extension, everything="all" in request.GET)
+
+
+@study_view(Role.VIEWER)
+def settled(request: HttpRequest, study: Study, extension: str) -> HttpResponseBase:
+    return settled_download(study, user_of(request), extension)

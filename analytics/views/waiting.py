@@ -1,0 +1,36 @@
+"""Pages whose content comes from a worker."""
+
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import SafeString, mark_safe
+
+from annotations.models import Job
+from annotations.services.jobs import wait_for
+
+
+def job_for(request: HttpRequest, own: QuerySet[Job], start: Callable[[], Job]) -> Job:
+    """A waiting page asks for the job that it started: in a running study, the newest would never be done."""
+    number = request.GET.get("job", "")
+    earlier = own.light().filter(pk=number).first() if number.isdecimal() and len(number) < 16 else None
+    return wait_for(earlier or start())
+
+
+def waiting_page(request: HttpRequest, job: Job) -> HttpResponse:
+    response = render(request, "analytics/waiting.html", {"job": job}, status=202 if not job.error else 200)
+    if not job.error:
+        query = request.GET.copy()
+        query["job"] = str(job.pk)
+        response["Refresh"] = f"1; url={request.path}?{query.urlencode()}"
+    return response
+
+
+def file_of(job: Job) -> bytes:
+    job.refresh_from_db(fields=["file"])
+    return bytes(job.file or b"")
+
+
+def fragment_of(job: Job) -> SafeString:
+    return mark_safe(file_of(job).decode())

@@ -1,0 +1,29 @@
+"""Study designs. Each file in this folder defines one, as `DESIGN`, and is found by its name."""
+
+import importlib
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from annotations.layouts import Layout
+from annotations.questions import AnyQuestion
+
+SourceRule = Literal["apart", "together", "free"]
+
+
+@dataclass(frozen=True)
+class Design:
+    title: str
+    summary: str
+    layout: Layout
+    questions: list[AnyQuestion]
+    instructions: str
+    raters_per_task: int = 3
+    source_rule: SourceRule = "free"
+
+
+@cache
+def designs() -> dict[str, Design]:
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    return {name.replace("_", "-"): importlib.import_module(f"{__name__}.{name}").DESIGN for name in names}

@@ -1,0 +1,34 @@
+from annotations.designs import Design
+from annotations.questions import Choice
+
+DESIGN = Design(
+    title="Adequacy",
+    summary="One output at a time: fully, somewhat or not adequate, with a reason.",
+    layout="single",
+    raters_per_task=5,
+    source_rule="apart",
+    questions=[
+        Choice(
+            name="adequacy",
+            prompt="How adequate is it?",
+            labels=["not", "somewhat", "fully"],
+            captions={"fully": "Fully adequate", "somewhat": "Somewhat adequate", "not": "Not adequate"},
+            reason="required",
+        )
+    ],
+    instructions="""\
+Each page shows a text and one response to it. Decide how adequate the response is, and say why in a few
+words. Whether you agree with the text does not matter.
+
+When the text is a list of **premises**, the response is a **target**: the thing that the premises argue for
+or against. For example:
+
+> Cyclists are safer when a kerb separates them from cars. Shops beside new bike lanes gain customers.
+
+| Target | Answer | Why |
+|---|---|---|
+| protected bike lanes | Fully adequate | It is exactly what the premises argue about. |
+| city transport | Somewhat adequate | It is related, but too broad, too narrow or incomplete. |
+| customers | Not adequate | It misses the point, or makes no sense. |
+""",
+)

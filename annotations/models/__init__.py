@@ -1,0 +1,25 @@
+from annotations.models.accounts import AccountLink, ApiToken
+from annotations.models.jobs import Job, Upload
+from annotations.models.raters import Assignment, Consent, Correction, Judgment, Rater
+from annotations.models.studies import Output, Settlement, Source, Study, Task
+from annotations.models.teams import Event, Membership, Role
+
+__all__ = [
+    "AccountLink",
+    "ApiToken",
+    "Assignment",
+    "Consent",
+    "Correction",
+    "Event",
+    "Job",
+    "Judgment",
+    "Membership",
+    "Output",
+    "Rater",
+    "Role",
+    "Settlement",
+    "Source",
+    "Study",
+    "Task",
+    "Upload",
+]

@@ -1,0 +1,136 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from annotations.models.studies import Source, Study, Task, new_token
+
+
+def pseudonym(number: int) -> str:
+    return f"R{number:03}"
+
+
+class Rater(models.Model):
+    class Stage(models.TextChoices):
+        INVITED = "invited"
+        CONSENTED = "consented"
+        WORKING = "working"
+        FINISHED = "finished"
+        SCREENED_OUT = "screened_out"
+        WITHDRAWN = "withdrawn"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
+    number = models.PositiveIntegerField()
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    identity = models.CharField(max_length=64, help_text="A hash that recognises someone who comes again.")
+    name = models.TextField(blank=True, help_text="Of a rater with a personal link.")
+    panel_id = models.TextField(blank=True)
+    panel_details = models.JSONField(default=dict, help_text="The other ids that the panel sent.")
+    stage = models.CharField(max_length=12, choices=Stage, default=Stage.INVITED)
+    quota = models.PositiveIntegerField(null=True)
+    revoked = models.BooleanField(default=False)
+    exclusion = models.TextField(blank=True, help_text="Why the rater is excluded; empty if they are not.")
+    assigned = models.PositiveIntegerField(default=0, help_text="The number of their last assignment.")
+    answered = models.PositiveIntegerField(default=0, help_text="Tasks answered, not counting examples.")
+    exposure = models.JSONField(default=dict, help_text="How often they were given each system.")
+    active_at = models.DateTimeField(null=True)
+    hold_until = models.DateTimeField(null=True, help_text="All of a rater's holds expire together.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "rater"
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="one_rater_per_number"),
+            models.UniqueConstraint(fields=["study", "identity"], name="one_rater_per_identity"),
+        ]
+        indexes = [models.Index(fields=["hold_until"], condition=Q(hold_until__isnull=False), name="holding")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("rater-work", args=[self.token])
+
+    @property
+    def pseudonym(self) -> str:
+        return pseudonym(self.number)
+
+    @property
+    def is_barred(self) -> bool:
+        return self.revoked or bool(self.exclusion) or self.stage in ("screened_out", "withdrawn")
+
+
+class Consent(models.Model):
+    rater = models.OneToOneField(Rater, models.CASCADE, primary_key=True)
+    text = models.TextField()
+    accepted_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "consent"
+
+
+class Assignment(models.Model):
+    """One page for one rater: a place on a task, or one of the study's examples."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        LAPSED = "lapsed"
+        SKIPPED = "skipped"
+        COUNTED = "counted"
+        SURPLUS = "surplus"
+        EXCLUDED = "excluded"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    class Purpose(models.TextChoices):
+        TASK = "task"
+        PRACTICE = "practice"
+        QUALIFICATION = "qualification"
+        CHECK = "check"
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="assignments", db_index=False)
+    number = models.PositiveIntegerField(help_text="Counts per rater, so that an address reveals nothing.")
+    purpose = models.CharField(max_length=13, choices=Purpose, default=Purpose.TASK)
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="assignments", db_index=False)
+    example = models.PositiveIntegerField(null=True, help_text="Its position in the study's definition.")
+    apart = models.ForeignKey(
+        Source, models.CASCADE, null=True, db_index=False, help_text="The source, under the rule `apart`."
+    )
+    shown = models.CharField(max_length=10, default="0", help_text="The outputs' positions as shown.")
+    state = models.CharField(max_length=8, choices=State, default=State.HELD)
+    flag = models.TextField(blank=True, default="", help_text="What the rater who skipped it found broken.")
+    seconds = models.FloatField(null=True)
+    answered_at = models.DateTimeField(null=True, help_text="Also when it was skipped.")
+
+    class Meta:
+        db_table = "assignment"
+        constraints = [
+            models.UniqueConstraint(fields=["rater", "number"], name="one_assignment_per_number"),
+            models.UniqueConstraint(fields=["task", "rater"], name="one_place_per_rater"),
+            models.UniqueConstraint(fields=["apart", "rater"], name="one_task_per_source"),
+        ]
+        indexes = [
+            models.Index(fields=["rater", "number"], condition=Q(answered_at__isnull=True), name="unanswered")
+        ]
+
+    @property
+    def order(self) -> list[int]:
+        return [int(position) for position in self.shown]
+
+
+class Judgment(models.Model):
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgments", db_index=False)
+    question = models.TextField()
+    label = models.TextField()
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "judgment"
+        constraints = [models.UniqueConstraint(fields=["assignment", "question"], name="one_judgment")]
+
+
+class Correction(models.Model):
+    """The answers that a rater's correction replaced."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="corrections")
+    earlier = models.JSONField()
+    corrected_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "correction"

@@ -1,0 +1,126 @@
+import secrets
+from functools import lru_cache
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from annotations import layouts
+from annotations.definition import Definition
+
+parse_definition = lru_cache(maxsize=64)(Definition.model_validate_json)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(max_length=60, unique=True)
+    link = models.CharField(max_length=32, unique=True, default=new_token)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    definition_json = models.TextField()
+    systems = models.JSONField(default=list)
+    notes = models.JSONField(default=list, help_text="What was left out of the data, and why.")
+    simulated = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False, help_text="Its judgments were collected elsewhere.")
+    source_count = models.PositiveIntegerField(default=0)
+    task_count = models.PositiveIntegerField(default=0)
+    revision = models.PositiveBigIntegerField(default=0, help_text="Rises with every change to the study.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "study"
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.slug])
+
+    @property
+    def definition(self) -> Definition:
+        return parse_definition(self.definition_json)
+
+    @property
+    def title(self) -> str:
+        return self.definition.title
+
+    @property
+    def rater_path(self) -> str:
+        return reverse("rater-arrive", args=[self.link])
+
+
+class Source(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="sources")
+    key = models.TextField(help_text="The researcher's id.")
+    text = models.TextField()
+    inputs = models.JSONField(default=dict, help_text="Its parts, such as premises, where it has any.")
+    reference = models.TextField(blank=True)
+    wave = models.PositiveIntegerField(default=0)
+    need = models.PositiveIntegerField(default=0, help_text="The open places of all its tasks.")
+    turn = models.FloatField(help_text="Breaks ties of need. Drawn anew whenever a rater takes a place.")
+
+    class Meta:
+        db_table = "source"
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_source_per_key")]
+        indexes = [
+            models.Index(fields=["study", "wave", "-need", "turn"], condition=Q(need__gt=0), name="queue"),
+            models.Index(fields=["study", "id"], name="sources_in_order"),
+        ]
+
+
+class Output(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="outputs", db_index=False)
+    system = models.TextField()
+    text = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "output"
+        constraints = [models.UniqueConstraint(fields=["source", "system"], name="one_output_per_system")]
+
+
+class Task(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="tasks")
+    systems = models.TextField(help_text="Who wrote each of its outputs; see layouts.encode.")
+    places = models.PositiveIntegerField()
+    taken = models.PositiveIntegerField(default=0, help_text="Places that are held or counted.")
+    counted = models.PositiveIntegerField(default=0)
+    # The first question's result, once the task is finished, so that review can filter without counting.
+    majority = models.TextField(blank=True, default="")
+    score = models.FloatField(null=True)
+
+    class Meta:
+        db_table = "task"
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(counted__lte=F("taken"), taken__lte=F("places")), name="never_over_the_cap"
+            )
+        ]
+
+    @property
+    def slots(self) -> layouts.Slots:
+        return layouts.decode(self.systems)
+
+    @property
+    def finished(self) -> bool:
+        return self.counted == self.places
+
+
+class Settlement(models.Model):
+    """A researcher's ruling on a disputed task. It enters no figure."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="settlements")
+    question = models.TextField()
+    label = models.TextField()
+    note = models.TextField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    settled_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        db_table = "settlement"
+        constraints = [models.UniqueConstraint(fields=["task", "question"], name="one_settlement")]

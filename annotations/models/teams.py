@@ -1,0 +1,36 @@
+from django.conf import settings
+from django.db import models
+
+from annotations.models.studies import Study
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = 1
+    EDITOR = 2
+    OWNER = 3
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        db_table = "membership"
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role")]
+
+
+class Event(models.Model):
+    """A line of a study's log. It has no user when a command, a worker or a rater acted."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    action = models.CharField(max_length=20)
+    detail = models.TextField(blank=True)
+    definition_json = models.TextField(blank=True, help_text="The definition as the study first opened.")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "event"

@@ -1,0 +1,145 @@
+"""Builds a rater's pages. The real flow and the researcher's preview both use it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from string import Template
+from typing import Any
+
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from annotations.answers import reason_field
+from annotations.definition import Definition
+from annotations.models import Study
+from annotations.models.studies import parse_definition
+from annotations.questions.base import Order
+from annotations.questions.comparisons import by_letter
+from annotations.selectors.rating import Content
+from annotations.views.responses import content_policy
+
+# Raw HTML stays text, and markdown-it refuses javascript: links.
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str) -> SafeString:
+    return mark_safe(MARKDOWN.render(text))
+
+
+@lru_cache(maxsize=1)
+def assets() -> dict[str, str]:
+    return {"style": static("annotations/base.css"), "script": static("annotations/rater.js")}
+
+
+def rater_page(study: Study, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    definition = study.definition
+    shared = {"definition": definition, "words": definition.words, "assets": assets()}
+    response = HttpResponse(render_to_string(f"rater/{template}.html", shared | context), status=status)
+    # The address is the rater's password.
+    response["Referrer-Policy"] = "no-referrer"
+    if origins := definition.crowd.frame_origins:
+        response["Content-Security-Policy"] = content_policy(origins)
+        response.xframe_options_exempt = True  # type: ignore[attr-defined]
+    return response
+
+
+def consent_page(study: Study, **context: Any) -> HttpResponse:
+    return rater_page(study, "consent", consent=markdown(study.definition.words["consent"]), **context)
+
+
+def instructions_page(study: Study, **context: Any) -> HttpResponse:
+    return rater_page(study, "instructions", instructions=markdown(study.definition.instructions), **context)
+
+
+def ending_page(study: Study, ending: str, status: int = 200, **context: Any) -> HttpResponse:
+    words = study.definition.words
+    return rater_page(
+        study, "ending", status, heading=words[f"{ending}_title"], text=words[ending], **context
+    )
+
+
+def task_page(
+    study: Study,
+    content: Content,
+    order: Order,
+    progress: tuple[str, int, int],
+    *,
+    form: Mapping[str, str] | None = None,
+    problems: Mapping[str, str] | None = None,
+    **context: Any,
+) -> HttpResponse:
+    definition = study.definition
+    phrase, number, total = progress
+    word = output_word(definition, content)
+    if form:
+        questions = questions_html(definition, word, len(order), form, problems or {})
+    else:
+        questions = blank_questions(study.definition_json, word, len(order))
+    return rater_page(
+        study,
+        "task",
+        400 if problems else 200,
+        heading=Template(definition.words[phrase]).safe_substitute(number=number, total=total),
+        done=str(number - 1),
+        total=str(total),
+        shown=shown(definition, content, order),
+        questions=questions,
+        instructions=markdown(definition.instructions),
+        **context,
+    )
+
+
+def output_word(definition: Definition, content: Content) -> str:
+    if definition.layout == "options":
+        return definition.words["warrant"]
+    return definition.words[
+        "target" if "premises" in content.inputs and definition.design == "adequacy" else "output"
+    ]
+
+
+def output_names(word: str, count: int) -> dict[str, str]:
+    return {letter: f"{word} {letter}" if count > 1 else word for letter in by_letter(range(count))}
+
+
+def shown(definition: Definition, content: Content, order: Order) -> dict[str, Any]:
+    """A task's texts, each under its heading."""
+    words = definition.words
+    if definition.layout == "marked":
+        return {"marked": content.text.partition(content.outputs[0])}
+    texts = [(words[part], content.inputs[part]) for part in ("reason", "claim") if part in content.inputs]
+    premises = content.inputs.get("premises")
+    if not (texts or premises):
+        texts = [(words["source"], content.text)]
+    if definition.show_reference and content.reference:
+        texts.append((words["reference"], content.reference))
+    names = output_names(output_word(definition, content), len(order)).values()
+    outputs = [(name, content.outputs[position]) for name, position in zip(names, order, strict=True)]
+    return {"premises": premises, "texts": texts, "outputs": outputs}
+
+
+@lru_cache(maxsize=256)
+def blank_questions(definition_json: str, word: str, outputs: int) -> SafeString:
+    return questions_html(parse_definition(definition_json), word, outputs, {}, {})
+
+
+def questions_html(
+    definition: Definition, word: str, outputs: int, form: Mapping[str, str], problems: Mapping[str, str]
+) -> SafeString:
+    words, names = definition.words, output_names(word, outputs)
+    questions = [
+        {
+            "question": question,
+            "groups": [(group, form.get(group.field)) for group in question.groups(names, words)],
+            "value": form.get(question.name, ""),
+            "problem": words.get(problems.get(question.name, "")),
+            "reason_field": (field := reason_field(definition, question)),
+            "reason": form.get(field, ""),
+            "reason_problem": words.get(problems.get(field, "")),
+        }
+        for question in definition.questions
+    ]
+    context = {"questions": questions, "words": words, "definition": definition}
+    return render_to_string("rater/questions.html", context)

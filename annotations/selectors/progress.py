@@ -1,0 +1,138 @@
+"""How far a study has come, and what it still needs."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+from statistics import median
+from typing import Any, TypedDict
+
+from django.db.models import Count, F, Max, Q, Sum
+from django.utils import timezone
+
+from annotations import layouts
+from annotations.models import Assignment, Job, Study, Task
+
+ACTIVE_WITHIN = timedelta(minutes=5)
+RECENT_ANSWERS = 200
+
+
+class SystemProgress(TypedDict):
+    system: str
+    counted: int
+    places: int
+
+
+class Progress(TypedDict):
+    places: int
+    counted: int
+    finished: int
+    most_tasks_of_a_source: int
+    systems: list[SystemProgress]
+    seconds_per_task: float | None
+
+
+@dataclass(frozen=True)
+class Needs:
+    judgments: int
+    raters: int
+    shortfall: str  # Why the named raters cannot finish the study, if they cannot.
+    raters_if_together: int | None  # Where that rule would need fewer than the present one.
+
+
+def measure_progress(study: Study) -> Progress:
+    tasks = Task.objects.filter(source__study=study)
+    groups = list(
+        tasks.values("systems").annotate(
+            all=Sum("places"), done=Sum("counted"), full=Count("pk", filter=Q(counted=F("places")))
+        )
+    )
+    counted: dict[str, int] = defaultdict(int)
+    places: dict[str, int] = defaultdict(int)
+    for group in groups:
+        for system in (name for slot in layouts.decode(group["systems"]) for name in slot):
+            counted[system] += group["done"]
+            places[system] += group["all"]
+    answers = Assignment.objects.filter(rater__study=study, state="counted", seconds__isnull=False)
+    seconds = list(answers.order_by("-pk").values_list("seconds", flat=True)[:RECENT_ANSWERS])
+    return Progress(
+        places=sum(group["all"] for group in groups),
+        counted=sum(group["done"] for group in groups),
+        finished=sum(group["full"] for group in groups),
+        most_tasks_of_a_source=tasks.values("source").annotate(n=Count("pk")).aggregate(Max("n"))["n__max"]
+        or 0,
+        systems=[
+            SystemProgress(system=s, counted=counted[s], places=places[s])
+            for s in study.systems
+            if s in places
+        ],
+        seconds_per_task=median(seconds) if seconds else None,  # type: ignore[type-var]
+    )
+
+
+def needs(study: Study, progress: Progress) -> Needs:
+    """At most: stopping settled tasks early needs fewer."""
+    definition = study.definition
+    places = study.task_count * definition.raters_per_task
+    fewest = max(definition.raters_per_task, math.ceil(places / (definition.crowd.batch_size or places or 1)))
+    raters = fewest
+    if definition.source_rule == "apart":
+        raters = max(fewest, definition.raters_per_task * progress["most_tasks_of_a_source"])
+    judgments = places * len(definition.questions)
+    return Needs(judgments, raters, shortfall(study, raters, places), fewest if fewest < raters else None)
+
+
+def shortfall(study: Study, raters: int, places: int) -> str:
+    quotas = list(
+        study.raters.filter(revoked=False, exclusion="").exclude(name="").values_list("quota", flat=True)
+    )
+    if not (quotas or study.definition.invited_only):
+        return ""
+    if len(quotas) < raters:
+        return f"This study needs {raters:,} different raters, and {len(quotas)} have a personal link."
+    most = study.source_count if study.definition.source_rule == "apart" else study.task_count
+    if (allowed := sum(min(quota or most, most) for quota in quotas)) < places:
+        return f"The raters’ quotas allow {allowed:,} answers, and this study needs {places:,}."
+    return ""
+
+
+def active_raters(study: Study) -> int:
+    return study.raters.filter(hold_until__isnull=False, active_at__gt=timezone.now() - ACTIVE_WITHIN).count()
+
+
+def minutes_left(progress: Progress, active: int) -> int | None:
+    """At the pace of the raters who are working now."""
+    if not (active and progress["seconds_per_task"]):
+        return None
+    return math.ceil((progress["places"] - progress["counted"]) * progress["seconds_per_task"] / active / 60)
+
+
+def work_in_hand(study: Study) -> list[dict[str, Any]]:
+    """Unfinished jobs, with the chunks of one run added up."""
+    work = study.jobs.work().light()
+    summaries = []
+    for job in work.filter(parent=None).exclude(state=Job.State.DONE).order_by("pk"):
+        parts = list(work.filter(parent=job)) or [job]
+        summaries.append(
+            {
+                "title": parts[0].title,
+                "done": sum(part.done for part in parts),
+                "total": sum(part.total for part in parts),
+                "started": any(part.attempts for part in parts),
+                "error": next((part.error for part in [*parts, job] if part.error), ""),
+            }
+        )
+    return summaries
+
+
+def status(study: Study) -> dict[str, Any]:
+    counted = Assignment.objects.filter(rater__study=study, state="counted")
+    return {
+        "state": study.state,
+        "tasks": study.task_count,
+        "judgments": counted.aggregate(n=Count("judgments"))["n"],
+        "jobs_pending": study.jobs.work().pending().count(),
+        "jobs_failed": [work["error"] for work in work_in_hand(study) if work["error"]],
+        "sources": study.source_count,
+        "notes": study.notes,
+    }

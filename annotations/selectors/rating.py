@@ -1,0 +1,117 @@
+"""What a rater is shown. Nothing here names a system or holds another rater's answer."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from annotations import layouts, sql
+from annotations.answers import Answer
+from annotations.definition import Definition
+from annotations.models import Assignment, Rater, Study, Task
+
+
+@dataclass(frozen=True)
+class Content:
+    """A task, or an example that looks just like one."""
+
+    text: str
+    inputs: dict[str, Any]
+    reference: str
+    outputs: list[str]
+
+
+def rater_with_token(token: str) -> Rater | None:
+    for rater in sql.load(Rater, "token = %s", token):
+        [rater.study] = sql.load(Study, "id = %s", rater.study_id)
+        return rater
+    return None
+
+
+def current_assignment(rater: Rater) -> Assignment | None:
+    condition = "rater_id = %s AND answered_at IS NULL AND state = 'held' ORDER BY number LIMIT 1"
+    return next(iter(sql.load(Assignment, condition, rater.pk)), None)
+
+
+def last_answered(rater: Rater) -> Assignment | None:
+    """The answer that the rater may still correct."""
+    if rater.is_barred or rater.study.state == "closed":
+        return None
+    answered = rater.assignments.filter(purpose__in=["task", "check"], answered_at__isnull=False)
+    return answered.exclude(state="skipped").order_by("answered_at", "number").last()
+
+
+def stored_answers(assignment: Assignment) -> list[Answer]:
+    return [Answer(*row) for row in assignment.judgments.order_by("pk").values_list(*Answer._fields)]
+
+
+def content_of(definition: Definition, assignment: Assignment) -> Content:
+    if assignment.task_id:
+        return task_content(assignment.task_id)
+    example = definition.quality.examples(assignment.purpose)[assignment.example or 0]
+    inputs = example.model_dump(include={"premises", "claim", "reason"}, exclude_defaults=True)
+    return Content(example.source, inputs, example.reference, example.outputs)
+
+
+def task_content(task_id: int) -> Content:
+    [(source_id, systems, text, inputs, reference)] = sql.run(
+        "SELECT s.id, t.systems, s.text, s.inputs, s.reference FROM task t JOIN source s ON s.id = t.source_id "
+        "WHERE t.id = %s",
+        task_id,
+    )
+    texts = dict(sql.run("SELECT system, text FROM output WHERE source_id = %s", source_id))
+    return Content(text, json.loads(inputs), reference, [texts[slot[0]] for slot in layouts.decode(systems)])
+
+
+def progress(rater: Rater, assignment: Assignment) -> tuple[str, int, int]:
+    """The phrase's key, the page's number and the total. Check tasks count as tasks, so as not to stand out."""
+    study, quality = rater.study, rater.study.definition.quality
+    if assignment.purpose == "practice":
+        return "practice", assignment.number, len(quality.practice)
+    if assignment.purpose == "qualification":
+        return "qualification", assignment.number - len(quality.practice), len(quality.qualification)
+    number = assignment.number - quality.training
+    if study.definition.crowd.batch_size:
+        return "progress", number, rater.assigned - quality.training
+    most = study.source_count if study.definition.source_rule == "apart" else study.task_count
+    most = min(most, rater.quota or most)
+    checks = min(len(quality.checks), most // (quality.check_every - 1) + 1)
+    return "progress_open", number, max(number, most + checks)
+
+
+def ending(rater: Rater) -> str:
+    """Why the rater has no page to work on, as the key of a phrase."""
+    study = rater.study
+    if rater.revoked:
+        return "revoked"
+    if rater.stage in ("withdrawn", "screened_out", "finished"):
+        return rater.stage
+    if rater.exclusion:
+        return "screened_out"
+    if rater.quota and rater.answered >= rater.quota:
+        return "finished"
+    if study.state == "closed":
+        return "finished" if rater.answered else "closed"
+    if waiting := why_not_open(study):
+        return waiting
+    if may_come_free(rater):
+        return "busy"
+    return "finished" if rater.answered else "no_work"
+
+
+def why_not_open(study: Study) -> str:
+    if study.state == "open":
+        return "" if study.task_count else "preparing"
+    return "preparing" if study.state == "draft" else study.state
+
+
+def may_come_free(rater: Rater) -> bool:
+    """Whether someone else holds a place that this rater could take if it lapsed."""
+    holders = rater.study.raters.filter(hold_until__isnull=False)
+    held = Assignment.objects.filter(rater__in=holders, answered_at=None, state="held").values("task")
+    # A place that lapsed from this rater can still come back to them.
+    mine = rater.assignments.exclude(task=None)
+    tasks = Task.objects.filter(pk__in=held).exclude(pk__in=mine.exclude(state="lapsed").values("task"))
+    if rater.study.definition.source_rule == "apart":
+        lapsed = tasks.filter(pk__in=mine.values("task"))
+        tasks = lapsed | tasks.exclude(source__in=mine.values("apart"))
+    return tasks.exists()

@@ -1,0 +1,150 @@
+"""Queuing and running background work. A handler may be run twice, and must do no harm if it is."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotations.errors import InputError
+from annotations.models import Job, Study
+from inference.errors import ModelError
+
+logger = logging.getLogger(__name__)
+State = Job.State
+
+BEAT_SECONDS = 3
+SILENT_WHEN_DEAD = timedelta(seconds=30)
+RESEND_AFTER = timedelta(seconds=30)
+MAX_ATTEMPTS = 5
+
+
+def enqueue(handler: str, title: str, **fields: Any) -> Job:
+    """`handler` is the dotted path of a function from the job to its JSON result."""
+    job = Job.objects.create(handler=handler, title=title, **fields)
+    if job.state == State.QUEUED:
+        transaction.on_commit(lambda: send(job.pk, job.queue))
+    return job
+
+
+def cached_job(study: Study, key: str, handler: str, title: str, **arguments: Any) -> Job:
+    """The job whose result is, or will be, right for the study as it now is."""
+    same = study.jobs.filter(key=key).light().order_by("pk")
+    # A queued job has read nothing yet, so it will see the present data too.
+    if (
+        current := same.filter(Q(revision=study.revision) | Q(state=State.QUEUED))
+        .exclude(state=State.FAILED)
+        .last()
+    ):
+        return current
+    old = same.filter(state__in=[State.DONE, State.FAILED])
+    old.exclude(pk__in=list(old.reverse().values_list("pk", flat=True)[:2])).only("pk").delete()
+    return enqueue(handler, title, study=study, key=key, revision=study.revision, arguments=arguments)
+
+
+def wait_for(job: Job) -> Job:
+    """Gives a short job a moment to finish, which spares most users a waiting page."""
+    deadline = time.monotonic() + settings.JOB_WAIT_SECONDS
+    while job.state not in (State.DONE, State.FAILED) and time.monotonic() < deadline:
+        time.sleep(0.05)
+        job.refresh_from_db(fields=["state", "done", "total", "error"])
+    return job
+
+
+def send(job_id: int, queue: str) -> None:
+    try:
+        # Imported on first use, so that a web process that only serves raters never loads Celery.
+        import_string(settings.JOB_BROKER).send_task("annotations.tasks.run_job", [job_id], queue=queue)
+    except Exception as error:  # Each transport has errors of its own, and the sweep sends the job again.
+        logger.warning("The broker did not take job %s: %s", job_id, error)
+
+
+def requeue(jobs: QuerySet[Job], **changes: Any) -> None:
+    for job_id, queue in jobs.values_list("pk", "queue"):
+        if jobs.filter(pk=job_id).update(state=State.QUEUED, beat_at=timezone.now(), **changes):
+            send(job_id, queue)
+
+
+def retry(jobs: QuerySet[Job]) -> None:
+    requeue(jobs.filter(state=State.FAILED), attempts=0, error="")
+
+
+def discard(jobs: QuerySet[Job]) -> None:
+    """Gives up on failed jobs, and on the whole of which they are a part."""
+    failed = jobs.filter(Q(state=State.FAILED) | Q(parts__state=State.FAILED))
+    jobs.filter(pk__in=failed.values("pk")).only("pk").delete()
+
+
+def run_job(job_id: int) -> None:
+    """Runs a queued job. Of several workers that are told of the same one, one gets it."""
+    row = Job.objects.filter(pk=job_id)
+    claim = {"state": State.RUNNING, "beat_at": timezone.now(), "attempts": F("attempts") + 1}
+    if not row.filter(state=State.QUEUED).update(**claim):
+        return
+    job = row.get()
+    try:
+        with beating(job_id):
+            result = import_string(job.handler)(job)
+    except (OperationalError, InterfaceError) as error:
+        # The database is away or full. The job stays running, so the sweep will queue it again.
+        logger.warning("Job %s was interrupted: %s", job_id, error)
+    except (InputError, ModelError) as error:
+        row.update(state=State.FAILED, error=str(error))
+    except Exception as error:
+        logger.exception("Job %s failed", job_id)
+        row.update(state=State.FAILED, error=f"{type(error).__name__}: {error}")
+    else:
+        row.update(state=State.DONE, done=F("total"), result=result, file=job.file)
+        if job.parent_id:
+            wake(Job.objects.filter(pk=job.parent_id))
+
+
+def wake(jobs: QuerySet[Job]) -> None:
+    """Queues the waiting jobs whose parts are all done."""
+    unfinished = Job.objects.filter(parent__isnull=False).exclude(state=State.DONE)
+    requeue(jobs.filter(state=State.WAITING).exclude(pk__in=unfinished.values("parent")))
+
+
+def report_progress(job: Job, done: int, total: int) -> None:
+    Job.objects.filter(pk=job.pk).update(done=done, total=total)
+
+
+@contextmanager
+def beating(job_id: int) -> Iterator[None]:
+    """Keeps saying that the job is alive, so that silence means a dead worker however long a job takes."""
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(BEAT_SECONDS):
+            with suppress(DatabaseError, InterfaceError):
+                Job.objects.filter(pk=job_id).update(beat_at=timezone.now())
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+
+
+def sweep() -> None:
+    """Recovers from a killed worker and from a message that the broker lost."""
+    now = timezone.now()
+    dead = Job.objects.filter(state=State.RUNNING, beat_at__lt=now - SILENT_WHEN_DEAD)
+    dead.filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=State.FAILED,
+        error=f"The worker stopped {MAX_ATTEMPTS} times. It may lack memory or disk space.",
+    )
+    requeue(dead)
+    # Most overdue jobs merely wait their turn, so sending all of them again would flood the broker.
+    overdue = Job.objects.filter(state=State.QUEUED, beat_at__lt=now - RESEND_AFTER)
+    requeue(overdue.filter(pk__in=list(overdue.order_by("pk").values_list("pk", flat=True)[:20])))
+    wake(Job.objects.all())

@@ -1,0 +1,77 @@
+"""The counters that keep a task within its cap. Call these only inside `sql.changing`."""
+
+import random
+from collections import Counter, defaultdict
+from statistics import fmean
+
+from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from annotations import sql
+from annotations.definition import Definition
+from annotations.models import Source, Task
+from annotations.questions.base import Question
+
+
+def take_place(task_id: int) -> bool:
+    found = sql.run(
+        "UPDATE task SET taken = taken + 1 WHERE id = %s AND taken < places RETURNING source_id", task_id
+    )
+    if found:
+        sql.run("UPDATE source SET need = need - 1, turn = %s WHERE id = %s", random.random(), found[0][0])
+    return bool(found)
+
+
+def count_place(definition: Definition, task_id: int) -> None:
+    """A held place has been answered."""
+    [(finished,)] = sql.run(
+        "UPDATE task SET counted = counted + 1 WHERE id = %s RETURNING counted = places", task_id
+    )
+    if finished or definition.stop_when_settled:
+        tally(definition, task_id)
+
+
+def tally(definition: Definition, task_id: int) -> None:
+    """Sets a task's counters, cap and result from its assignments, after any of them has changed."""
+    votes: dict[str, list[str]] = defaultdict(list)
+    taken = set()
+    for assignment, question, label in sql.run(
+        "SELECT a.id, j.question, j.label FROM assignment a LEFT JOIN judgment j ON j.assignment_id = a.id "
+        "WHERE a.task_id = %s AND a.state IN ('held', 'counted')",
+        task_id,
+    ):
+        taken.add(assignment)
+        votes[question].append(label)
+    labels = [votes[question.name] for question in definition.questions]
+    counted = len(labels[0])
+    places = max(len(taken), places_wanted(definition, labels))
+    finished = counted == places
+    majority, score = (
+        result(definition.questions[0], labels[0], definition.majority) if finished else ("", None)
+    )
+    [(source_id, was_open)] = sql.run("SELECT source_id, places - taken FROM task WHERE id = %s", task_id)
+    sql.run(
+        "UPDATE task SET places = %s, taken = %s, counted = %s, majority = %s, score = %s WHERE id = %s",
+        *(places, len(taken), counted, majority, score, task_id),
+    )
+    if opened := places - len(taken) - was_open:
+        sql.run("UPDATE source SET need = need + %s WHERE id = %s", opened, source_id)
+
+
+def places_wanted(definition: Definition, labels: list[list[str]]) -> int:
+    """Beyond the first places, one more opens at a time, until every question has its majority."""
+    counted = len(labels[0])
+    settled = counted and all(max(Counter(given).values()) >= definition.majority for given in labels)
+    return min(definition.raters_per_task, max(definition.first_places, counted + (0 if settled else 1)))
+
+
+def result(question: Question, labels: list[str], needed: int) -> tuple[str, float | None]:
+    """The label that has the votes needed for a majority, if any, and the mean score."""
+    label, count = Counter(labels).most_common(1)[0]
+    scores = [score for given in labels if (score := question.score(given)) is not None]
+    return label if count >= needed else "", fmean(scores) if scores else None
+
+
+def recount_need(sources: QuerySet[Source]) -> None:
+    tasks = Task.objects.filter(source=OuterRef("pk")).values("source")
+    sources.update(need=Coalesce(Subquery(tasks.annotate(n=Sum(F("places") - F("taken"))).values("n")), 0))

@@ -1,0 +1,150 @@
+"""Creating a study, changing it, and moving it from draft to closed."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.text import slugify
+
+from annotations import sql
+from annotations.definition import Definition, define
+from annotations.errors import InputError
+from annotations.models import Assignment, Role, Study, Task
+from annotations.services.events import log
+from annotations.services.holds import release
+from annotations.services.places import recount_need, tally
+from inference.catalog import find_system
+from inference.errors import ModelError
+
+State = Study.State
+MOVES = {
+    "open": (State.OPEN, "opened", {State.DRAFT, State.PAUSED, State.CLOSED}),
+    "pause": (State.PAUSED, "paused", {State.OPEN}),
+    "close": (State.CLOSED, "closed", {State.OPEN, State.PAUSED}),
+}
+# These made the tasks.
+FIXED_ONCE_FILLED = {"data", "split", "columns", "systems", "sample", "seed", "waves"}
+# Raters have not seen these, so they may change under their judgments.
+ALWAYS_FREE = {"title", "raters_per_task", "hold_minutes", "invited_only", "crowd", "analysis"}
+
+
+def new_study(definition: Definition, *, user: User | None, **fields: Any) -> Study:
+    """An empty draft. `services.imports` creates one with its data."""
+    check_systems(definition.systems)
+    with transaction.atomic():
+        study = Study.objects.create(
+            slug=free_slug(definition.title), definition_json=definition.model_dump_json(), **fields
+        )
+        if user:
+            study.memberships.create(user=user, role=Role.OWNER)
+        log(study, user, "created")
+    return study
+
+
+def check_systems(systems: Sequence[str]) -> None:
+    try:
+        for name in systems:
+            find_system(name)
+    except ModelError as error:
+        raise InputError(f"systems: {error}", field="systems") from error
+
+
+def free_slug(title: str) -> str:
+    stem = slugify(title)[:50].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)
+
+
+def move(study: Study, action: str, *, user: User | None) -> None:
+    """Opens, pauses or closes a study. Doing so twice is no error."""
+    state, done, allowed_from = MOVES[action]
+    with sql.changing(study):
+        if study.state == state:
+            return
+        if study.state not in allowed_from:
+            raise InputError(f"A study that is {study.state} cannot be {done}.", field="action")
+        if state == State.OPEN:
+            check_can_open(study)
+        event = log(study, user, done)
+        if study.state == State.DRAFT:
+            event.definition_json = study.definition_json
+            event.save()
+        if state == State.CLOSED:
+            for rater_id in study.raters.filter(hold_until__isnull=False).values_list("pk", flat=True):
+                release(study, rater_id)
+        study.state = state
+        study.save(update_fields=["state"])
+
+
+def check_can_open(study: Study) -> None:
+    study.refresh_from_db()
+    if study.imported:
+        raise InputError(
+            "Imported judgments are for review. Clone the study to collect more.", field="action"
+        )
+    if not study.task_count and not study.jobs.work().pending().exists():
+        raise InputError("The study has no tasks yet. Add its data first.", field="action")
+
+
+def revise(study: Study, changes: dict[str, Any], *, user: User | None) -> None:
+    """Replaces top-level keys of the definition, as far as what is already stored allows."""
+    with sql.changing(study):
+        old = study.definition
+        new = define(old.model_dump(mode="json") | changes)
+        changed = [key for key in Definition.model_fields if getattr(old, key) != getattr(new, key)]
+        check_changes(study, old, new, changed)
+        study.definition_json = new.model_dump_json()
+        study.save(update_fields=["definition_json"])
+        if {"raters_per_task", "stop_when_settled"} & set(changed):
+            reset_places(study)
+        if changed:
+            log(study, user, "changed", ", ".join(changed))
+
+
+def check_changes(study: Study, old: Definition, new: Definition, changed: list[str]) -> None:
+    seen = study.imported or study.raters.exclude(stage="invited").exists()
+    for key in changed:
+        if key in FIXED_ONCE_FILLED or (key == "design" and old.layout != new.layout):
+            raise InputError(
+                f"{key}: the tasks were made from this. Create a new study to change it.", field=key
+            )
+        if seen and key not in ALWAYS_FREE:
+            raise InputError(f"{key}: raters have seen this. Clone the study to change it.", field=key)
+    if (seen and new.raters_per_task < old.raters_per_task) or (
+        study.imported and "raters_per_task" in changed
+    ):
+        raise InputError(
+            "raters_per_task: this cannot be lowered once raters have begun.", field="raters_per_task"
+        )
+
+
+def reset_places(study: Study) -> None:
+    tasks = Task.objects.filter(source__study=study)
+    untouched = tasks.filter(taken=0) if study.definition.stop_when_settled else tasks
+    untouched.update(places=study.definition.first_places, majority="", score=None)
+    recount_need(study.sources.all())
+    if study.definition.stop_when_settled:
+        for task_id in tasks.filter(taken__gt=0).values_list("pk", flat=True):
+            tally(study.definition, task_id)
+
+
+def delete_study(study: Study, confirmation: str = "") -> None:
+    with sql.changing(study):
+        has_judgments = Assignment.objects.filter(rater__study=study, judgments__isnull=False).exists()
+        if has_judgments and confirmation.strip() != study.title:
+            raise InputError("This study has judgments. Type its title to delete it.", field="confirmation")
+        # The ORM would load every row to delete it, so the large tables go first, in SQL.
+        assignments = "SELECT a.id FROM assignment a JOIN rater r ON r.id = a.rater_id WHERE r.study_id = %s"
+        sources = "SELECT id FROM source WHERE study_id = %s"
+        for table, column, owners in [
+            ("judgment", "assignment_id", assignments),
+            ("correction", "assignment_id", assignments),
+            ("assignment", "id", assignments),
+            ("settlement", "task_id", f"SELECT id FROM task WHERE source_id IN ({sources})"),
+            ("task", "source_id", sources),
+            ("output", "source_id", sources),
+        ]:
+            sql.run(f"DELETE FROM {table} WHERE {column} IN ({owners})", study.pk)
+        study.delete()

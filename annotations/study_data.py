@@ -1,0 +1,238 @@
+"""From a researcher's table to sources with their outputs."""
+
+import random
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict
+
+from annotations.definition import Columns, Definition
+from annotations.errors import InputError
+from annotations.layouts import MAX_OUTPUTS_ON_A_PAGE, OPTIONS
+from annotations.tables import Table
+from inference.catalog import find_system
+from inference.corpora import plain_rows
+from inference.errors import ModelError
+
+USUAL_NAMES = {
+    "id": ("id", "source_id", "item", "item_id", "doc_id", "key"),
+    "source": ("source", "input", "document", "article", "prompt", "text", "question", "src", "sentence"),
+    "system": ("system", "model", "system_name", "method"),
+    "output": ("output", "response", "summary", "prediction", "hypothesis", "translation", "target"),
+    "reference": ("reference", "ref", "gold"),
+}
+# The parts of an argument, which the models read and which raters see under their own headings.
+INPUTS = ("premises", "conclusion", "claim", "reason", *OPTIONS, "answer")
+NOT_SYSTEMS = (*INPUTS, "split", "debate", "notes", "note", "comment", "comments", "url")
+# Exports join systems with these.
+RESERVED_IN_NAMES = re.compile(r"\|| vs | > | = |^tie$|\n")
+MAX_TEXT = 200_000
+MAX_NAME = 200
+
+
+class SourceData(TypedDict):
+    key: str
+    text: str
+    inputs: dict[str, Any]
+    reference: str
+    outputs: dict[str, str]
+
+
+def read_sources(table: Table, definition: Definition) -> tuple[list[SourceData], list[str]]:
+    """All of a table's sources, and notes on how it was read."""
+    table = plain_table(table, definition.split)
+    columns = guess_columns(table, definition.columns, has_models=bool(definition.systems))
+    reader = SourceReader(table, columns, definition)
+    for number, record in table.records():
+        try:
+            reader.add(record)
+        except InputError as error:
+            raise table.error(number, str(error)) from error
+    notes = [f"The columns {', '.join(columns.outputs)} were read as systems."] if columns.outputs else []
+    if reader.empty_cells:
+        notes.append(f"{reader.empty_cells} empty output cells were left out.")
+    return list(reader.sources.values()), notes
+
+
+def plain_table(table: Table, split: str | None) -> Table:
+    """A public corpus's own file as a table like any other, cut to one split if that is asked for."""
+    is_corpus = table.find("_argument_sentences", "correctLabelW0orW1")
+    if not (is_corpus or split):
+        return table
+    try:
+        rows = plain_rows([record | {"#": number} for number, record in table.records()], split=split)
+    except ModelError as error:
+        raise InputError(f"{table.name}: {error}", field="split") from error
+    cells = {column: [row.get(column) or "" for row in rows] for column in rows[0] if column != "#"}
+    numbers = array("I", (row.get("#", position) for position, row in enumerate(rows, 1)))
+    return replace(table, cells=cells, numbers=numbers)
+
+
+def guess_columns(table: Table, given: Columns, *, has_models: bool = False) -> Columns:
+    """Fills in what `given` leaves open. Without a system column, each other column of text is a system."""
+    outputs = [column_named(table, name) for name in given.outputs]
+    found = {role: column_named(table, name) for role in USUAL_NAMES if (name := getattr(given, role))}
+    for role, names in USUAL_NAMES.items():
+        guess = table.find(*names)
+        if getattr(given, role) is None and guess and guess not in [*outputs, *found.values()]:
+            found[role] = guess
+    if outputs or "system" not in found:
+        found.pop("system", None)
+        single = found.pop("output", None)
+        if not outputs and (has_models or given.output is not None):
+            outputs = [single] if single else []
+        elif not outputs:
+            used = {*found.values(), *map(table.find, NOT_SYSTEMS)}
+            outputs = [name for name in table.columns if name not in used and holds_words(table.cells[name])]
+    return Columns(**found, outputs=outputs)
+
+
+def column_named(table: Table, name: str) -> str:
+    if found := name if name in table.columns else table.find(name):
+        return found
+    raise InputError(f"{table.name}: no column is named '{name}'. {columns_found(table)}", field="columns")
+
+
+def columns_found(table: Table) -> str:
+    return f"Its columns are {', '.join(table.columns[:30])}."
+
+
+def holds_words(cells: Sequence[Any]) -> bool:
+    return any(isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in cells)
+
+
+def as_text(cell: Any, column: str, limit: int = MAX_TEXT) -> str:
+    if isinstance(cell, dict | list):
+        raise InputError(f"'{column}' should be text, but holds a list or an object.")
+    text = str(cell).strip().replace("\r\n", "\n")
+    if len(text) > limit:
+        raise InputError(f"'{column}' is longer than {limit:,} characters.")
+    return text
+
+
+class SourceReader:
+    """Gathers rows into sources, and refuses a row that is incomplete or contradicts an earlier one."""
+
+    def __init__(self, table: Table, columns: Columns, definition: Definition) -> None:
+        self.columns, self.layout = columns, definition.layout
+        self.input_columns = {name: found for name in INPUTS if (found := table.find(name))}
+        self.sources: dict[str, SourceData] = {}
+        self.keys_by_text: dict[str, str] = {}
+        self.spellings: dict[str, str] = {}
+        self.empty_cells = 0
+        if problem := self.missing_columns(definition.systems):
+            raise InputError(f"{table.name}: {problem} {columns_found(table)}", field="columns")
+
+    def missing_columns(self, models: list[str]) -> str:
+        present = {*self.input_columns, *(["source"] if self.columns.source else [])}
+        for name in models:
+            if missing := [need for need in find_system(name).needs if need not in present]:
+                return f"the system '{name}' needs a column named '{missing[0]}'."
+        if self.layout == "options":
+            return (
+                ""
+                if present >= {"claim", "reason", *OPTIONS}
+                else "it needs claim, reason, warrant0 and warrant1."
+            )
+        if not present & {"source", "premises", "claim"}:
+            return "no column holds the source text. Name it 'source', or say which it is."
+        if self.columns.system and not self.columns.output:
+            return "no column holds the outputs. Name it 'output', or say which it is."
+        if not (self.columns.system or self.columns.outputs or models):
+            return "it holds no outputs, and the study names no systems to run."
+        return ""
+
+    def cell(self, record: Mapping[str, Any], column: str | None, limit: int = MAX_TEXT) -> str:
+        return as_text(record[column], column, limit) if column else ""
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        source = self.source_of(record)
+        for system, text in self.outputs_of(record):
+            if source["outputs"].setdefault(system, text) != text:
+                raise InputError(f"'{system}' already has another output for '{source['key']}'.")
+            if self.layout == "marked" and text not in source["text"]:
+                raise InputError(f"the span '{text[:80]}' does not occur in its source.")
+        if self.layout == "all" and len(source["outputs"]) > MAX_OUTPUTS_ON_A_PAGE:
+            raise InputError(f"one page can compare {MAX_OUTPUTS_ON_A_PAGE} outputs at most. Use 'pairwise'.")
+
+    def source_of(self, record: Mapping[str, Any]) -> SourceData:
+        inputs = self.inputs_of(record) if self.input_columns else {}
+        text = self.cell(record, self.columns.source) or text_of(inputs)
+        key, reference = self.key_of(record, text), self.cell(record, self.columns.reference)
+        source = self.sources.get(key)
+        if source is None:
+            if not text:
+                raise InputError("it has no source text or premises.")
+            source = SourceData(key=key, text=text, inputs=inputs, reference=reference, outputs={})
+            self.sources[key] = source
+        elif text and text != source["text"]:
+            raise InputError(f"the id '{key}' was already used for a different source text.")
+        elif reference and reference != source["reference"]:
+            if source["reference"]:
+                raise InputError(f"the id '{key}' already has a different reference.")
+            source["reference"] = reference
+        return source
+
+    def key_of(self, record: Mapping[str, Any], text: str) -> str:
+        if self.columns.id:
+            if key := self.cell(record, self.columns.id, MAX_NAME):
+                return key
+            raise InputError(f"'{self.columns.id}' is empty.")
+        key = str(len(self.sources) + 1)
+        return self.keys_by_text.setdefault(text, key) if self.columns.system else key
+
+    def inputs_of(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        cells = plain_rows([{name: record[column] for name, column in self.input_columns.items()}])[0]
+        premises = cells.pop("premises", [])
+        if not isinstance(premises, list) or not all(isinstance(premise, str) for premise in premises):
+            raise InputError("'premises' should be a list of texts.")
+        inputs: dict[str, Any] = {name: as_text(cell, name) for name, cell in cells.items()}
+        inputs["premises"] = [text for premise in premises if (text := as_text(premise, "premises"))]
+        if self.layout == "options" and inputs.get("answer", "") not in ("0", "1", ""):
+            raise InputError(f"'answer' should be 0 or 1, not '{inputs['answer'][:40]}'.")
+        return {name: value for name, value in inputs.items() if value}
+
+    def outputs_of(self, record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+        if self.layout == "options":
+            for option in OPTIONS:
+                yield option, self.filled(record, self.input_columns[option])
+        elif self.columns.outputs:
+            for column in self.columns.outputs:
+                if text := self.cell(record, column):
+                    yield self.system_named(column), text
+                else:
+                    self.empty_cells += 1
+        if self.columns.system and self.columns.output:
+            name = self.cell(record, self.columns.system, MAX_NAME)
+            if name or self.cell(record, self.columns.output):
+                yield self.system_named(name), self.filled(record, self.columns.output)
+
+    def filled(self, record: Mapping[str, Any], column: str) -> str:
+        # Leaving out a system's empty outputs would flatter it.
+        if text := self.cell(record, column):
+            return text
+        raise InputError(f"'{column}' is empty. Remove the row, or write (no output) to have that judged.")
+
+    def system_named(self, name: str) -> str:
+        if name.casefold() not in self.spellings and (not name or RESERVED_IN_NAMES.search(name)):
+            raise InputError(f"'{name}' cannot name a system: it is empty or 'tie', or holds |, >, = or vs.")
+        return self.spellings.setdefault(name.casefold(), name)
+
+
+def text_of(inputs: Mapping[str, Any]) -> str:
+    return "\n".join(
+        inputs.get("premises") or [inputs[part] for part in ("reason", "claim") if part in inputs]
+    )
+
+
+def sample(sources: list[SourceData], definition: Definition) -> tuple[list[SourceData], list[SourceData]]:
+    """The sample, in the file's order, and the rest in the order in which they would be drawn next."""
+    if definition.sample is None:
+        return sources, []
+    if definition.sample > len(sources):
+        raise InputError(f"sample: the data has only {len(sources):,} sources", field="sample")
+    drawn = sorted(sources, key=lambda source: source["key"])
+    random.Random(definition.seed).shuffle(drawn)
+    chosen = {source["key"] for source in drawn[: definition.sample]}
+    return [source for source in sources if source["key"] in chosen], drawn[definition.sample :]

@@ -1,0 +1,40 @@
+"""What a worker does."""
+
+import logging
+import time
+from datetime import timedelta
+
+from celery import shared_task
+from django.db import close_old_connections
+from django.utils import timezone
+
+from annotations.models import Job, Upload
+from annotations.services import holds, jobs
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 5
+KEEP_UPLOADS = timedelta(days=1)
+
+
+@shared_task
+def run_job(job_id: int) -> None:
+    jobs.run_job(job_id)
+
+
+def forget_old_files() -> None:
+    old = timezone.now() - KEEP_UPLOADS
+    Upload.objects.filter(created_at__lt=old).only("pk").delete()
+    Job.objects.filter(study=None, created_at__lt=old).only("pk").delete()
+
+
+def sweep_forever() -> None:
+    while True:
+        try:
+            close_old_connections()
+            jobs.sweep()
+            holds.release_all_expired()
+            forget_old_files()
+        except Exception as error:  # The next sweep must come whatever went wrong with this one.
+            logger.warning("The sweep failed: %s", error)
+        time.sleep(SWEEP_SECONDS)

@@ -1,0 +1,70 @@
+"""Rate limits. Counts live in the web process's memory, under a hash, so no address is ever stored."""
+
+import ipaddress
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.core.cache import cache
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+
+from annotations.models import Study
+
+CLASSROOM = 40
+CROWD = 1000
+SIGN_IN_WINDOW = 15 * 60
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    most: int
+    seconds: float
+
+    @property
+    def key(self) -> str:
+        return salted_hmac("limit", self.name).hexdigest()
+
+    def take(self) -> bool:
+        cache.add(self.key, 0, self.seconds)
+        with suppress(ValueError):  # The count has just expired.
+            if cache.incr(self.key) > self.most:
+                self.give_back()
+                return False
+        return True
+
+    def give_back(self) -> None:
+        with suppress(ValueError):
+            if cache.get(self.key, 0) > 0:
+                cache.decr(self.key)
+
+
+def client_network(request: HttpRequest) -> str:
+    """Behind a proxy on a private network, the address that the proxy saw. One IPv6 network is one client."""
+    try:
+        address = ipaddress.ip_address(request.META.get("REMOTE_ADDR", ""))
+        forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
+        if forwarded and settings.PUBLIC_URL and address.is_private:
+            address = ipaddress.ip_address(forwarded)
+    except ValueError:
+        return "unknown"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return str(ipaddress.ip_network((address, 64 if address.version == 6 else 32), strict=False))
+
+
+def newcomers(request: HttpRequest, study: Study) -> Limit:
+    """Raters from one address who have yet to answer anything. They may hold half of a study's places, but
+    a classroom always gets in, and each first answer makes room for one more."""
+    definition = study.definition
+    together = study.task_count // max(study.source_count, 1) if definition.source_rule == "together" else 1
+    each = max(definition.crowd.batch_size or 1, together)
+    most = min(max(study.task_count * definition.first_places // (2 * each), CLASSROOM), CROWD)
+    return Limit(f"{study.pk} {client_network(request)}", most, definition.hold_minutes * 60)
+
+
+def sign_in_limits(request: HttpRequest, name: str) -> list[Limit]:
+    return [
+        Limit(f"address {client_network(request)}", 50, SIGN_IN_WINDOW),
+        Limit(f"account {name.strip().casefold()}", 10, SIGN_IN_WINDOW),
+    ]

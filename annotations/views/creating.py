@@ -1,0 +1,62 @@
+"""From an uploaded file to a draft study."""
+
+from itertools import islice
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotations.definition import define, parse_yaml
+from annotations.forms.studies import COLUMN_LABELS, SetUpForm, StartForm
+from annotations.models import Upload
+from annotations.permissions import visible_studies
+from annotations.services.imports import create_from_upload, preview_table
+from annotations.views.responses import user_of
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
+
+
+@login_required
+def study_list(request: HttpRequest) -> HttpResponse:
+    return render(
+        request, "studies/list.html", {"studies": visible_studies(user_of(request)).order_by("-pk")}
+    )
+
+
+@login_required
+def start(request: HttpRequest) -> HttpResponse:
+    form = StartForm(request.POST, request.FILES) if request.method == "POST" else StartForm()
+    if form.is_valid():
+        upload, study_file = form.cleaned_data["data"], form.cleaned_data["definition"]
+        upload.user = user_of(request)
+        with form.showing_errors():
+            if study_file:
+                definition = parse_yaml(study_file.name, study_file.data)
+                return redirect(create_from_upload(definition, upload, user=upload.user))
+            preview_table(upload)
+            upload.save()
+            return redirect("set-up", upload.token)
+    return render(request, "studies/start.html", {"form": form})
+
+
+@login_required
+def set_up(request: HttpRequest, token: str) -> HttpResponse:
+    upload = get_object_or_404(Upload, token=token, user=request.user)
+    form = SetUpForm(request.POST or None, preview_table(upload))
+    if form.is_valid():
+        with form.showing_errors():
+            study = create_from_upload(define(form.values()), upload, user=user_of(request))
+            return redirect(study)
+    rows = [
+        list(record.values())[:PREVIEW_COLUMNS] for _, record in islice(form.table.records(), PREVIEW_ROWS)
+    ]
+    context = {
+        "form": form,
+        "table": form.table,
+        "columns": form.table.columns[:PREVIEW_COLUMNS],
+        "rows": [
+            [" ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row] for row in rows
+        ],
+        "column_fields": [form[role] for role in COLUMN_LABELS],
+    }
+    return render(request, "studies/set_up.html", context)

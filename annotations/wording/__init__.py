@@ -1,0 +1,19 @@
+"""The phrases that raters read, one file a language."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
+
+
+@cache
+def phrases(language: str) -> dict[str, str]:
+    """A language's phrases, with English for those that it lacks."""
+    files = [Path(__file__).with_name(f"{name}.toml") for name in ("en", language.split("-")[0])]
+    return {
+        key: phrase
+        for file in files
+        if file.exists()
+        for key, phrase in tomllib.loads(file.read_text("utf-8")).items()
+    }

@@ -1,0 +1,3 @@
+from evaluation_site.cli import main
+
+main()

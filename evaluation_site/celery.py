@@ -1,0 +1,16 @@
+"""The Celery app. It has one task, which runs a row of the job table."""
+
+import threading
+
+from celery import Celery, signals
+
+app = Celery("adequa", include=["annotations.tasks"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.set_default()
+
+
+@signals.worker_ready.connect
+def start_sweeping(**_: object) -> None:
+    from annotations.tasks import sweep_forever
+
+    threading.Thread(target=sweep_forever, daemon=True).start()

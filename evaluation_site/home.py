@@ -1,0 +1,30 @@
+"""The folder that holds an installation's database and secret key."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+HOME = Path(os.environ.get("ADEQUA_HOME") or user_data_path("adequa", appauthor=False)).expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+# Where the running server can be reached, for the commands that print links.
+ADDRESS_FILE = HOME / "address"
+
+
+def secret_key() -> str:
+    path = HOME / "secret-key"
+    if not path.exists():
+        # Linking a finished file into place lets processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=HOME) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text()
+
+
+def server_address() -> str:
+    stored = ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "http://127.0.0.1:8000"
+    return os.environ.get("ADEQUA_PUBLIC_URL", "").rstrip("/") or stored

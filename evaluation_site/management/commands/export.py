@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from analytics import exports
+from annotations.services.events import log
+from annotations.tables import write_table
+from evaluation_site.management.base import AdequaCommand, write_whole
+
+
+class Command(AdequaCommand):
+    help = "Write a study's judgments, one a row."
+    needs_database = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument(
+            "-o",
+            "--output",
+            type=Path,
+            required=True,
+            metavar="FILE",
+            help=".csv, .tsv, .xlsx, .json or .jsonl",
+        )
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--all", action="store_true", help="also the excluded and surplus judgments")
+        which.add_argument("--settled", action="store_true", help="the labels settled in review instead")
+
+    def handle(self, *, slug: str, output: Path, all: bool, settled: bool, **_: Any) -> None:
+        study = self.study(slug)
+        columns = exports.SETTLED_COLUMNS if settled else exports.JUDGMENT_COLUMNS
+        rows = exports.settled_rows(study) if settled else exports.judgment_rows(study, everything=all)
+        write_whole(output, write_table(output.suffix.lower().lstrip("."), columns, rows))
+        log(study, None, "exported", output.name)

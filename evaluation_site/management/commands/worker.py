@@ -1,0 +1,32 @@
+import warnings
+from typing import Any
+
+from django.core.management import CommandParser
+
+from evaluation_site import launcher
+from evaluation_site.management.base import AdequaCommand
+
+
+class Command(AdequaCommand):
+    help = "Run one Celery worker alone."
+    needs_database = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--queues", default="celery,models", help="'models' runs the models, 'celery' the rest (default: both)"
+        )
+
+    def handle(self, *, queues: str, **_: Any) -> None:
+        from celery.platforms import SecurityWarning
+        from kombu.transport.sqlalchemy import Transport
+
+        from evaluation_site.celery import app
+
+        # The embedded broker passes its options on to SQLAlchemy, so this cannot be one of them.
+        Transport.polling_interval = 0.2
+        # The warning is about running as root, which matters for pickled messages. These are JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
+        launcher.follow_launcher()
+        # One job at a time in this process, so that each model is loaded once.
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.worker_main(["--quiet", "worker", "--pool", "solo", "--queues", queues, *alone])

@@ -1,0 +1,22 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+
+from annotations.views.responses import content_policy
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def guard_pages(respond: Handler) -> Handler:
+    """No page loads anything from another host or stays in a shared computer's cache."""
+
+    def guarded(request: HttpRequest) -> HttpResponse:
+        # PostgreSQL cannot even compare a text with NUL in it.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return HttpResponseBadRequest("An address cannot hold a NUL character.")
+        response = respond(request)
+        response.headers.setdefault("Content-Security-Policy", content_policy())
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return guarded

@@ -1,0 +1,3 @@
+title: Best and worst summary
+design: best-worst
+data: summaries.csv

@@ -1,0 +1,4 @@
+# The outputs that adequacy.yaml's models give, stored so that the demo opens at once.
+title: Conclusion target adequacy
+design: adequacy
+data: targets.jsonl

@@ -1,0 +1,3 @@
+title: Summary scores
+design: direct-assessment
+data: summaries.csv

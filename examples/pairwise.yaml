@@ -1,0 +1,3 @@
+title: Summary preference
+design: pairwise
+data: summaries.csv

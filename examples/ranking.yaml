@@ -1,0 +1,3 @@
+title: Summary ranking
+design: ranking
+data: summaries.csv

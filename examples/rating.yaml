@@ -1,0 +1,4 @@
+title: Summary quality
+design: rating
+data: summaries.csv
+show_reference: true

@@ -1,0 +1,4 @@
+title: Warrant choice
+design: warrant-choice
+data: warrants.csv
+systems: [warrant-svm]

@@ -1,0 +1,123 @@
+"""Studies, researchers and jobs for tests that use the database directly."""
+
+import json
+from collections import Counter
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from annotations.definition import define
+from annotations.models import Assignment, Job, Role, Task
+from annotations.selectors.rating import current_assignment
+from annotations.services import accounts, jobs, judgments, raters, studies
+from annotations.services.imports import create_study
+
+SYSTEMS = ("alpha-system", "beta-system", "ground-truth")
+
+
+def output_rows(sources=3, systems=SYSTEMS, first=0):
+    return [
+        {
+            "id": f"s{source}",
+            "source": f"Source {source}.",
+            "system": system,
+            "output": f"Text {source}-{number}",
+        }
+        for source in range(first, first + sources)
+        for number, system in enumerate(systems)
+    ]
+
+
+def as_jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def make_study(*, sources=3, names=SYSTEMS, rows=None, state="open", **settings):
+    """`settings` are keys of the study file."""
+    definition = define({"title": "A study", "raters_per_task": 3, **settings})
+    study = create_study(definition, "data.jsonl", as_jsonl(rows or output_rows(sources, names)), user=None)
+    if state == "open":
+        studies.move(study, "open", user=None)
+    return study
+
+
+def arrive(study, key, **details):
+    """A rater who has consented and holds their first page, if there is one."""
+    return raters.start(raters.join(study, key, **details))
+
+
+def answer(rater, label="fully", **form):
+    """Answers the rater's present page through the services, and returns its assignment, or None."""
+    if assignment := current_assignment(rater):
+        question = rater.study.definition.questions[0].name
+        chosen = label(assignment) if callable(label) else label
+        judgments.submit_answers(rater, assignment.number, {question: chosen, "reason": "It fits.", **form})
+        assignment.refresh_from_db()
+    return assignment
+
+
+def finish(study, label="fully", prefix="rater"):
+    """New raters come until one gets nothing. `label` may be a function of the assignment."""
+    for number in range(10_000):
+        rater = arrive(study, f"{prefix} {number}")
+        if not answer(rater, label):
+            return study.refresh_from_db()
+        while answer(rater, label):
+            pass
+
+
+def let_holds_expire(study):
+    study.raters.exclude(hold_until=None).update(hold_until=timezone.now() - timedelta(seconds=1))
+
+
+def run_jobs():
+    """Does a worker's work in this process."""
+    while job := Job.objects.filter(state="queued").order_by("pk").first():
+        jobs.run_job(job.pk)
+
+
+def assert_consistent(study):
+    """The counters agree with the assignments, and the guarantees hold."""
+    definition = study.definition
+    assignments = Assignment.objects.filter(rater__study=study).exclude(task=None)
+    states = Counter(assignments.values_list("task", "state"))
+    need = Counter()
+    for task in Task.objects.filter(source__study=study):
+        assert task.counted == states[task.pk, "counted"]
+        assert task.taken == task.counted + states[task.pk, "held"]
+        assert task.taken <= task.places <= definition.raters_per_task
+        need[task.source_id] += task.places - task.taken
+    assert all(source.need == need[source.pk] for source in study.sources.all())
+    if definition.source_rule == "apart":
+        assert set(Counter(assignments.values_list("rater", "task__source")).values()) <= {1}
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    client.user = user
+    return client
+
+
+def api_client(user):
+    return Client(headers={"Authorization": f"Bearer {accounts.make_api_token(user, 'test')[1]}"})
+
+
+class Team:
+    def __init__(self, study):
+        self.study = study
+        self.owner, self.editor, self.viewer, self.outsider = (
+            signed_in(User.objects.get_or_create(username=name)[0])
+            for name in ("owner", "editor", "viewer", "outsider")
+        )
+        for client, role in [
+            (self.owner, Role.OWNER),
+            (self.editor, Role.EDITOR),
+            (self.viewer, Role.VIEWER),
+        ]:
+            study.memberships.create(user=client.user, role=role)
+
+    def url(self, path=""):
+        return f"/s/{self.study.slug}/{path}"

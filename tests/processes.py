@@ -1,0 +1,105 @@
+"""Real Adequa processes, on the database and broker that the environment names."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg2
+import redis
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+ADEQUA = [sys.executable, "-P", "-m", "evaluation_site"]
+
+
+def wait_until(check, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "It did not happen in time"
+        time.sleep(0.2)
+    return result
+
+
+def on_postgresql(statement):
+    with closing(psycopg2.connect(os.environ["DATABASE_URL"])) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(statement)
+
+
+class Installation:
+    """A data folder and, where the environment has PostgreSQL and Redis, a database of its own in each."""
+
+    def __init__(self, folder, **environment):
+        self.folder = Path(folder)
+        self.environment = os.environ | {"ADEQUA_HOME": str(self.folder / "home")} | environment
+        self.database = self.lease = None
+        if url := os.environ.get("DATABASE_URL"):
+            self.database = f"adequa_{uuid.uuid4().hex}"
+            on_postgresql(f"CREATE DATABASE {self.database}")
+            self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=self.database).geturl()
+        if url := os.environ.get("REDIS_URL"):
+            leases = redis.from_url(url)
+            number = next(n for n in range(1, 16) if leases.set(f"adequa-test-{n}", 1, nx=True, ex=1800))
+            self.lease = leases, f"adequa-test-{number}"
+            self.environment["REDIS_URL"] = urlsplit(url)._replace(path=str(number)).geturl()
+
+    def run(self, *arguments, check=True):
+        command = [*ADEQUA, *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.database:
+            on_postgresql(f"DROP DATABASE {self.database} WITH (FORCE)")
+        if self.lease:
+            self.lease[0].delete(self.lease[1])
+
+
+class Server(Installation):
+    """`adequa serve` or `adequa demo`, on a free port unless the options name one."""
+
+    def __init__(self, folder, command="serve", *options, **environment):
+        super().__init__(folder, **environment)
+        self.command = [*ADEQUA, command, "--port", "0", *map(str, options)]
+        self.log = self.folder / "server.log"
+
+    def __enter__(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(self.command, env=self.environment, stdout=log, stderr=log)
+        wait_until(lambda: self.links or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+        self.address = (self.folder / "home" / "address").read_text()
+        return self
+
+    @property
+    def links(self):
+        return re.findall(
+            r"^(?:Sign in|Rate|Open|Create the first account): +(http\S+)", self.log.read_text(), re.M
+        )
+
+    def api(self):
+        headers = {"Authorization": f"Bearer {self.run('login', '--token').stdout.strip()}"}
+        return httpx.Client(base_url=f"{self.address}/api/", headers=headers, timeout=60, trust_env=False)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(30)
+
+    def __exit__(self, *_):
+        self.stop()
+        super().__exit__()
