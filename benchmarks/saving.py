@@ -1,15 +1,12 @@
-"""Simulations behind docs/saving.md.
+"""Simulations of planning, of looks after each wave, and of a model as judge.
 
-python -m benchmarks.saving power pilot looks judge settled [--studies 1000] [--data FOLDER] [--outputs FILE]
-
-FOLDER holds the public judgment files. FILE has a JSON line (id, system, output) for each output of a study.
+python -m benchmarks.saving power pilot looks judge [--studies 1000]
 """
 
 import argparse
 import time
 from dataclasses import asdict, replace
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,15 +14,12 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 from scipy.stats import multivariate_normal
 
-from analytics.statistics import analyse
 from analytics.statistics.saving.model_judge import check_judge
 from analytics.statistics.saving.planning import plan
 from analytics.statistics.saving.power import Design, detectable, power_for, sources_needed
 from analytics.statistics.saving.sequential import thresholds, verdict
-from analytics.statistics.saving.settling import replay
 from analytics.statistics.saving.variances import Variances, pilot_variances
 from analytics.statistics.systems.ranks import holm
-from benchmarks import real_judgments as real
 from benchmarks.coverage import EFFECTS, compare_ratings, percent
 from benchmarks.simulated_raters import (
     PAPER_LIKE,
@@ -184,74 +178,12 @@ def judge(options: Options, rng: np.random.Generator) -> None:
         print_row(name, sample, *percent(np.mean(runs, axis=0)))
 
 
-def majority_tables(question: dict) -> list[dict]:
-    return [row["majority"] | {"unanimous": None} for row in (question, *question["systems"])]
-
-
-def shared_tasks(outputs: Path | None) -> pd.DataFrame:
-    """A row for each task: its source and the systems that share it."""
-    if outputs is None:
-        table = pd.DataFrame(product(range(100), "abcdefg"), columns=["id", "system"])
-        table["output"] = table["system"]
-    else:
-        table = pd.read_json(outputs, lines=True, dtype=False)
-    tasks = table.groupby(["id", "output"], as_index=False)["system"].agg("|".join)
-    return tasks.assign(source=pd.factorize(tasks["id"])[0], slot=tasks.groupby("id").cumcount())
-
-
-def settled(options: Options, rng: np.random.Generator) -> None:
-    tasks, runs = shared_tasks(options.outputs), []
-    outputs = int(tasks["system"].str.count(r"\|").sum()) + len(tasks)
-    population = Population((0,) * (tasks["slot"].max() + 1), tasks["source"].nunique(), 35, 5, "apart")
-    for _ in range(options.studies):
-        drawn = pd.DataFrame(population.ratings(rng)).rename(columns={"system": "slot"})
-        # In the order of arrival, which has nothing to do with the answers.
-        full = drawn.merge(tasks[["source", "slot", "system"]]).sample(frac=1, random_state=rng)
-        bought = replay(full)
-        whole, stopped, naive = (
-            analyse(frame, settled=rule)["questions"][0]
-            for frame, rule in ((full, None), (bought, (3, 5)), (bought, None))
-        )
-        same = all(row in majority_tables(stopped) for row in majority_tables(whole))
-        runs.append([len(bought), same, *(q["fleiss_kappa"]["value"] for q in (whole, stopped, naive))])
-    bought_mean, same, *kappas = np.mean(runs, axis=0)
-    print_header("Every output", "Shared tasks", "Settled too", "Most in a study", "Same majority table")
-    print_row(5 * outputs, 5 * len(tasks), f"{bought_mean:.0f}", max(run[0] for run in runs), f"{same:.0%}")
-    print_header("Kappa on all five", "On the first three", "On all that were bought")
-    print_row(*(f"{kappa:.3f}" for kappa in kappas))
-    if options.data:
-        settled_real(options.data)
-
-
-def settled_real(folder: Path) -> None:
-    files = {
-        "Paraphrase": real.formality,
-        "Summary coherence": real.coherence(stray=False),
-        "E2E informativeness": real.e2e("informativeness"),
-        "E2E naturalness": real.e2e("naturalness"),
-        "E2E quality": real.e2e("quality"),
-        "Story coherence": real.stories,
-        "LEOKA, suspect": real.taxonomy("Suspect"),
-        "Definition fluency": real.fluency,
-        "Entailment": real.entailment,
-        "Weather sentiment": real.weather,
-    }
-    print_header("File", "Raters a task", "Judgments", "Bought", "Saved")
-    for name, read in files.items():
-        frame, scale = read(folder)
-        (whole,), bought = analyse(frame, scales=scale)["questions"], len(replay(frame, scales=scale))
-        sizes = "–".join(map(str, sorted(set(whole["raters_per_item"]))))
-        print_row(name, sizes, whole["judgments"], bought, f"{1 - bought / whole['judgments']:.0%}")
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (power, pilot, looks, judge, settled)}
+    parts = {part.__name__: part for part in (power, pilot, looks, judge)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--studies", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--data", type=Path)
-    parser.add_argument("--outputs", type=Path)
     options = parser.parse_args()
     for name in options.parts:
         parts[name](options, np.random.default_rng(options.seed))

@@ -1,8 +1,8 @@
 """Looking at a study after each wave, without raising its rate of false alarms.
 
-Alpha is spent as Lan and DeMets (1983) propose, by Kim and DeMets' (1987) function alpha × t², where t is
-the share of the planned sources that is finished, and split evenly among the comparisons. Each look's level
-comes from the recursion of Armitage, McPherson and Rowe (1969), and is applied to the report's own test.
+Alpha is spent as Lan and DeMets (1983) propose, by Kim and DeMets' (1987) function alpha × t^1.5, where t
+is the share of the planned sources that is finished, and split evenly among the comparisons. Each look's
+level comes from the recursion of Armitage, McPherson and Rowe (1969), and applies to the report's test.
 The intervals are Jennison and Turnbull's (1989) repeated confidence intervals, which hold at every look.
 """
 
@@ -27,6 +27,8 @@ from annotations.errors import InputError
 # Before this many sources, a t-test's far tail is not to be trusted on a short rating scale.
 MIN_SOURCES = 10
 GRID_POINTS = 400
+# A lower exponent stops sooner on a large difference, and has less power for the planned one.
+SPENDING = 1.5
 
 Verdict = Literal["decided", "too_small", "continue", "undecided"]
 
@@ -55,7 +57,9 @@ def thresholds(shares: tuple[float, ...], alpha: float) -> tuple[float, ...]:
     points, mass, levels = np.zeros(1), np.ones(1), []
     for before, now in pairwise((0.0, *shares)):
         step = np.sqrt(now - before)
-        bound = brentq(_overspent, 0, 40, args=(points, mass, step, alpha * (now**2 - before**2)))
+        bound = brentq(
+            _overspent, 0, 40, args=(points, mass, step, alpha * (now**SPENDING - before**SPENDING))
+        )
         levels.append(float(2 * ndtr(-bound / np.sqrt(now))))
         edges = np.linspace(-bound, bound, GRID_POINTS + 1)
         mass = np.diff(ndtr((edges[:, None] - points) / step) @ mass)

@@ -12,7 +12,7 @@ def test_random_walks_cross_as_often_as_alpha_is_spent():
     walks = np.random.default_rng(0).normal(0, np.diff(shares, prepend=0) ** 0.5, (400_000, 5)).cumsum(axis=1)
     crossed = np.abs(walks) / shares**0.5 > -ndtri(np.array(thresholds(tuple(shares), 0.05)) / 2)
     assert np.logical_or.accumulate(crossed, axis=1).mean(axis=0) == pytest.approx(
-        0.05 * shares**2, abs=0.001
+        0.05 * shares**1.5, abs=0.001
     )
 
 
