@@ -110,7 +110,7 @@ class Review(StudyApi):
     )
     def get(self, request: Request, slug: str) -> Response:
         filters = review.Filters(**self.given(FiltersSerializer))
-        page = self.paginate_queryset(review.matching_sources(self.study, filters).only("pk"))
+        page = self.paginate_queryset(review.matching_sources(self.study, filters).only("study"))
         return self.get_paginated_response(review.reviewed(self.study, list(page or []), filters))
 
 

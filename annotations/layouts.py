@@ -32,9 +32,9 @@ def arrange(layout: Layout, outputs: Mapping[str, str]) -> list[Slots]:
 
 
 def encode(slots: Slots) -> str:
-    """Such as `|a|b|/|c|`. With a bar on both sides of each name, SQL can look for a system."""
-    return "/".join(f"|{'|'.join(systems)}|" for systems in slots)
+    """Such as `|a|b||c|`. With a bar on both sides of each name, SQL can look for a system."""
+    return "".join(f"|{'|'.join(systems)}|" for systems in slots)
 
 
 def decode(text: str) -> Slots:
-    return [systems.split("|") for systems in text[1:-1].split("|/|")]
+    return [systems.split("|") for systems in text[1:-1].split("||")]

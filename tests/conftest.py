@@ -17,7 +17,9 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.get_closest_marker("django_db") or {"db", "transactional_db", "server"} & set(item.fixturenames):
+        if item.get_closest_marker("django_db") or {"db", "transactional_db", "server"} & set(
+            item.fixturenames
+        ):
             item.add_marker("database")
 
 

@@ -20,7 +20,7 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
     form = FilterForm(request.GET, study)
     form.is_valid()
     filters, page = form.filters(), form.cleaned_data.get("page") or 1
-    sources = review.matching_sources(study, filters).only("pk")
+    sources = review.matching_sources(study, filters).only("study")
     found = list(sources[(page - 1) * PAGE_SIZE : page * PAGE_SIZE + 1])
     return study_page(
         request,

@@ -35,7 +35,9 @@ def make_link(purpose: str, **fields: Any) -> str:
 
 
 def find_link(secret: str) -> AccountLink | None:
-    return AccountLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now()).first()
+    link = AccountLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now()).first()
+    # However the operator first got in, no other link may make a second one.
+    return None if link and link.purpose == Purpose.FIRST_ACCOUNT and User.objects.exists() else link
 
 
 @transaction.atomic
@@ -43,11 +45,8 @@ def use_link(link: AccountLink, user: User) -> None:
     """Spends a link on the user, who may be new or have a new password."""
     if not AccountLink.objects.filter(pk=link.pk).delete()[0]:
         raise InputError("This link has already been used.")
-    if link.purpose == Purpose.FIRST_ACCOUNT:
-        user.is_superuser = True
+    user.is_superuser |= link.purpose == Purpose.FIRST_ACCOUNT
     user.save()
-    # Whichever way the operator first got in, no other link may make a second one.
-    AccountLink.objects.filter(purpose=Purpose.FIRST_ACCOUNT).delete()
     if link.purpose == Purpose.PASSWORD:
         AccountLink.objects.filter(user=user).delete()
     if link.study and link.study.memberships.get_or_create(user=user, defaults={"role": link.role})[1]:

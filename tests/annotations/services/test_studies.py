@@ -1,0 +1,106 @@
+import pytest
+
+from annotations.definition import parse_yaml, to_yaml
+from annotations.errors import InputError
+from annotations.models import Judgment, Output, Study, Task, Upload
+from annotations.selectors.progress import measure_progress, needs
+from annotations.selectors.study_files import DATA_COLUMNS, data_rows, portable_definition, stored_sources
+from annotations.services import imports, raters, studies
+from annotations.tables import write_table
+from tests.factories import (
+    answer,
+    arrive,
+    as_jsonl,
+    assert_consistent,
+    finish,
+    make_study,
+    output_rows,
+    run_jobs,
+)
+from tests.processes import EXAMPLES
+
+pytestmark = pytest.mark.django_db
+
+
+def add(study, rows):
+    imports.add_file(study, Upload(name="more.jsonl", data=as_jsonl(rows)), user=None)
+
+
+def test_a_bad_last_row_stores_nothing():
+    with pytest.raises(InputError, match="line 10"):
+        make_study(rows=[*output_rows(), {"id": "x", "source": "X", "system": "a", "output": ""}])
+    assert not Study.objects.exists()
+
+
+def test_a_study_without_tasks_is_refused():
+    with pytest.raises(InputError, match="no source has two different"):
+        make_study(names=["only"], design="pairwise")
+    assert not Study.objects.exists()
+
+
+def test_a_running_study_takes_sources_systems_and_raters():
+    study = make_study(sources=1, raters_per_task=1)
+    finish(study)
+    shared = output_rows(1)[0] | {"system": "copycat"}
+    add(study, [*output_rows(1, first=1), shared, shared | {"system": "new", "output": "New"}])
+    studies.revise(study, {"raters_per_task": 2}, user=None)
+    assert_consistent(study)
+    assert not Task.objects.exclude(majority="").exists()
+    finish(study, prefix="later")
+    assert (study.task_count, Judgment.objects.count()) == (7, 14)
+    assert Task.objects.order_by("pk").first().slots == [["alpha-system", "copycat"]]
+
+
+def test_what_raters_have_seen_cannot_change():
+    study = make_study(design="ranking")
+    arrive(study, "one")
+    for change in [{"instructions": "New"}, {"raters_per_task": 2}, {"source_rule": "apart"}, {"seed": 9}]:
+        with pytest.raises(InputError, match=next(iter(change))):
+            studies.revise(study, change, user=None)
+    with pytest.raises(InputError, match="another output of 'alpha-system'"):
+        add(study, [*output_rows(1, first=7), output_rows()[0] | {"output": "Edited"}])
+    with pytest.raises(InputError, match="Raters have seen the outputs"):
+        add(study, [row | {"output": "Fourth"} for row in output_rows(systems=["new"])])
+    assert Output.objects.count() == 9
+
+
+def test_a_large_upload_goes_to_a_worker(team, monkeypatch):
+    monkeypatch.setattr(imports, "READ_AT_ONCE_BYTES", 10)
+    upload = Upload(name="big.jsonl", data=as_jsonl(output_rows()), user=team.owner.user)
+    study = imports.create_from_upload(team.study.definition, upload, user=upload.user)
+    assert not study.sources.exists()
+    run_jobs()
+    assert study.sources.count() == 3
+
+
+@pytest.mark.parametrize("example", ["demo", "rating", "best-worst"])
+def test_the_downloaded_files_and_a_clone_recreate_the_study(example):
+    study = imports.create_from_file(EXAMPLES / f"{example}.yaml")
+    definition = parse_yaml("s.yaml", to_yaml(portable_definition(study)).encode())
+    data = b"".join(write_table("jsonl", DATA_COLUMNS, data_rows(study)))
+    for copy in (
+        imports.create_study(definition, definition.data, data, user=None),
+        imports.clone_study(study, user=None),
+    ):
+        assert list(stored_sources(copy)) == list(stored_sources(study))
+        assert (copy.task_count, copy.definition.questions) == (study.task_count, study.definition.questions)
+
+
+def test_it_says_when_three_colleagues_cannot_meet_the_rules():
+    study = make_study(sources=2, names=[f"system-{n}" for n in range(7)], state="draft")
+    raters.invite(study, ["A", "B", "C"], quota=None, user=None)
+    need = needs(study, measure_progress(study))
+    assert (need.judgments, need.raters, need.raters_if_together) == (42, 21, 3)
+    assert need.shortfall == "This study needs 21 different raters, and 3 have a personal link."
+    studies.revise(study, {"source_rule": "together"}, user=None)
+    assert not needs(study, measure_progress(study)).shortfall
+
+
+def test_deleting_a_study_with_judgments_needs_its_title_and_spares_others():
+    study, other = make_study(), make_study()
+    answer(arrive(study, "one"))
+    answer(arrive(other, "one"))
+    with pytest.raises(InputError, match="Type its title"):
+        studies.delete_study(study, "a")
+    studies.delete_study(study, "A study")
+    assert (Study.objects.get(), Judgment.objects.count(), Task.objects.count()) == (other, 1, 9)

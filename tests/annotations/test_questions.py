@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations import layouts
+from annotations.questions import BestWorst, Choice, Preference, Ranking, Slider
+from annotations.questions.comparisons import with_systems
+
+
+@pytest.mark.parametrize(
+    ("question", "form", "order", "label"),
+    [
+        (Choice(name="q", labels=["a", "b"]), {"q": "b"}, [0], "b"),
+        (Choice(name="q", labels=["a", "b"]), {"q": "c"}, [0], None),
+        (Slider(name="q"), {"q": " 007"}, [0], "7"),
+        (Slider(name="q"), {"q": "0"}, [0], "0"),
+        (Slider(name="q"), {"q": "101"}, [0], None),
+        (Slider(name="q"), {}, [0], None),
+        (Preference(name="q"), {"q": "A"}, [1, 0], "1"),
+        (Preference(name="q"), {"q": "C"}, [1, 0], None),
+        (Preference(name="q"), {"q": "tie"}, [1, 0], "tie"),
+        (Preference(name="q", ties=False), {"q": "tie"}, [1, 0], None),
+        (Ranking(name="q"), {"q-A": "2", "q-B": "3", "q-C": "1"}, [2, 0, 1], "1 > 2 > 0"),
+        (Ranking(name="q"), {"q-A": "1", "q-B": "1", "q-C": "2"}, [2, 0, 1], None),
+        (BestWorst(name="q"), {"q-best": "A", "q-worst": "B"}, [3, 0, 2, 1], "3 > 1 = 2 > 0"),
+        (BestWorst(name="q"), {"q-best": "A", "q-worst": "A"}, [0, 1], None),
+    ],
+)
+def test_reading_an_answer(question, form, order, label):
+    assert question.read(form, order) == label
+    if label:
+        assert question.read(question.fill(label, order), order) == label
+
+
+def test_a_system_named_by_a_number_is_not_taken_for_a_position():
+    assert with_systems("1 > 0", [["1"], ["0", "b"]]) == "0|b > 1"
+
+
+@given(st.dictionaries(st.text("ab/ ", min_size=1), st.sampled_from("xyz"), min_size=1))
+def test_every_system_is_credited_once_and_equal_outputs_share_a_task(outputs):
+    tasks = layouts.arrange("single", outputs)
+    assert sorted(system for [systems] in tasks for system in systems) == sorted(outputs)
+    assert len(tasks) == len(set(outputs.values()))
+    assert len(layouts.arrange("pair", outputs)) == len(tasks) * (len(tasks) - 1) // 2
+    assert all(layouts.decode(layouts.encode(slots)) == slots for slots in layouts.arrange("all", outputs))
