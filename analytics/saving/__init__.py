@@ -1,0 +1,1 @@
+"""Planning a study, stopping it early, and checking a model as judge."""

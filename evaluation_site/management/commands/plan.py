@@ -1,0 +1,110 @@
+from argparse import ArgumentTypeError
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.core.management import CommandParser
+
+from analytics.rendering.document import one_line
+from annotations.errors import InputError
+from evaluation_site.management.base import AdequaCommand
+
+if TYPE_CHECKING:
+    from annotations.models import Study
+
+
+def amount(text: str) -> Decimal:
+    try:
+        return Decimal(text)
+    except InvalidOperation as error:
+        raise ArgumentTypeError(f"'{text}' is not an amount, such as 0.12") from error
+
+
+# The keywords of make_plan.
+OPTIONS: dict[str, dict[str, Any]] = {
+    "sources": {"type": int},
+    "systems": {"type": int},
+    "raters_per_task": {"type": int, "help": "(default without a study: 3)"},
+    "source_rule": {"choices": ["apart", "together", "free"]},
+    "raters": {"type": int, "help": "people in all (default: 20, or as many as the source rule needs)"},
+    "comparisons": {"type": int, "help": "how many pairs of systems matter (default: all)"},
+    "pairwise": {"action": "store_const", "const": True, "help": "raters compare two outputs"},
+    "difference": {"type": float, "help": "to be found between two systems, in scale points"},
+    "power": {"type": float, "help": "the chance of finding it (default: 0.8)"},
+    "price": {"type": amount, "help": "of one judgment"},
+    "sd": {"type": float, "help": "assumed standard deviation of one rating (default: spread evenly)"},
+    "agreement": {"type": float, "help": "assumed Krippendorff's alpha (default: 0.5)"},
+}
+
+
+class Command(AdequaCommand):
+    help = "Say what a design can detect, what it costs, and the cheapest mix."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "slug", nargs="?", metavar="SLUG", help="a study; options try changes, and save none"
+        )
+        for name, about in OPTIONS.items():
+            parser.add_argument(f"--{name.replace('_', '-')}", **about)
+        parser.add_argument("--pilot", metavar="FILE|SLUG", help="judgments to use in place of assumptions")
+        parser.add_argument("--question", help="the pilot's question (default: the first)")
+        parser.add_argument("--order", help="the labels of a pilot's file from low to high, with commas")
+        self.add_json_option(parser)
+
+    def handle(self, *, slug: str | None, pilot: str | None, json: bool, **options: Any) -> None:
+        from analytics.saving import planning
+
+        given = {name: options[name] for name in OPTIONS if options[name] is not None}
+        if not slug and not {"sources", "systems"} <= given.keys():
+            raise InputError("Name a study, or give --sources and --systems.")
+        if pilot and {"sd", "agreement"} & given.keys():
+            raise InputError("A pilot takes the place of --sd and --agreement. Give one or the other.")
+        study = self.stored(slug) if slug else None
+        if pilot and Path(pilot).suffix:
+            data = Path(pilot).read_bytes()
+            given["pilot"] = planning.pilot_from_file(
+                pilot, data, study, options["question"], options["order"]
+            )
+        elif pilot:
+            given["pilot"] = planning.pilot_from_study(self.stored(pilot), study, options["question"])
+        plan = (
+            planning.study_plan(study, **given)
+            if study
+            else planning.make_plan(**{"raters_per_task": 3} | given)
+        )
+        if json:
+            self.print_json(plan)
+        else:
+            self.stdout.write("\n".join(lines(plan)))
+
+    def stored(self, slug: str) -> "Study":
+        from evaluation_site.database import prepare_database
+
+        prepare_database()
+        return self.study(slug)
+
+
+def lines(plan: dict[str, Any]) -> Iterator[str]:
+    yield from map(one_line, [*plan["messages"], plan["basis"]])
+    cost = f", which cost {plan['cost']} {plan.get('currency', '')}".rstrip() if plan["cost"] else ""
+    yield f"The design takes {plan['judgments']:,} judgments{cost}."
+    if plan["detectable_range"]:
+        yield "The pilot allows a detectable difference from {:.3g} to {:.3g}.".format(
+            *plan["detectable_range"]
+        )
+    own = plan["design"]["sources"]
+    points = [point for n, point in enumerate(plan["curve"]) if n % 3 == 2 or point["sources"] == own]
+    yield from table("With more or fewer sources:", points)
+    yield from table("Mixes with the same power:", plan["mixes"])
+
+
+def table(title: str, rows: list[dict[str, Any]]) -> Iterator[str]:
+    if not rows:
+        return
+    styles = {"detectable": ".3g", "power": ".0%", "cost": ""}
+    columns = [name for name, value in rows[0].items() if value is not None]
+    yield f"\n{title}"
+    yield "".join(f"{name.replace('_', ' '):>16}" for name in columns)
+    for row in rows:
+        yield "".join(f"{row[name]:>16{styles.get(name, ',')}}" for name in columns)
