@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -153,11 +155,11 @@ def differences(text: str, truth: str) -> list[tuple[str, bool]]:
         return [(text, False)]
     known = set(WORD.findall(truth.casefold()))
     pieces = WORD.split(text)
-    return [
-        (piece, index % 2 == 1 and piece.casefold() not in known)
-        for index, piece in enumerate(pieces)
-        if piece
-    ]
+    is_new = [index % 2 == 1 and piece.casefold() not in known for index, piece in enumerate(pieces)]
+    for gap in range(2, len(pieces) - 1, 2):
+        is_new[gap] = is_new[gap - 1] and is_new[gap + 1]
+    runs = groupby(zip(pieces, is_new, strict=True), itemgetter(1))
+    return [("".join(piece for piece, _ in run), new) for new, run in runs]
 
 
 def settleable(task: Task, question: AnyQuestion) -> list[str]:

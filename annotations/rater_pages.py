@@ -5,8 +5,9 @@ from functools import lru_cache
 from string import Template
 from typing import Any
 
+import jinja2
+from django.conf import settings
 from django.http import HttpResponse
-from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -30,14 +31,30 @@ def markdown(text: str) -> SafeString:
 
 
 @lru_cache(maxsize=1)
-def assets() -> dict[str, str]:
-    return {"style": static("annotations/base.css"), "script": static("annotations/rater.js")}
+def templates() -> jinja2.Environment:
+    """Jinja, because Django's own templates would take a fifth of the time of a judgment."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(settings.TEMPLATE_FOLDER),
+        autoescape=True,
+        auto_reload=False,
+        undefined=jinja2.ChainableUndefined,
+    )
+    environment.globals["assets"] = {
+        "style": static("annotations/base.css"),
+        "script": static("annotations/rater.js"),
+    }
+    return environment
+
+
+def rendered(template: str, **context: Any) -> SafeString:
+    return mark_safe(templates().get_template(f"rater/{template}.html").render(context))
 
 
 def rater_page(study: Study, template: str, status: int = 200, **context: Any) -> HttpResponse:
     definition = study.definition
-    shared = {"definition": definition, "words": definition.words, "assets": assets()}
-    response = HttpResponse(render_to_string(f"rater/{template}.html", shared | context), status=status)
+    response = HttpResponse(
+        rendered(template, definition=definition, words=definition.words, **context), status=status
+    )
     # The address is the rater's password.
     response["Referrer-Policy"] = "no-referrer"
     if origins := definition.crowd.frame_origins:
@@ -83,8 +100,8 @@ def task_page(
         "task",
         400 if problems else 200,
         heading=Template(definition.words[phrase]).safe_substitute(number=number, total=total),
-        done=str(number - 1),
-        total=str(total),
+        done=number - 1,
+        total=total,
         shown=shown(definition, content, order),
         questions=questions,
         instructions=markdown(definition.instructions),
@@ -141,5 +158,4 @@ def questions_html(
         }
         for question in definition.questions
     ]
-    context = {"questions": questions, "words": words, "definition": definition}
-    return render_to_string("rater/questions.html", context)
+    return rendered("questions", questions=questions, words=words, definition=definition)

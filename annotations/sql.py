@@ -5,9 +5,10 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
-from django.db import connection, models, transaction
+from django.db import connection, connections, models, transaction
 
 from annotations.models import Study
 
@@ -17,14 +18,27 @@ SQLITE_WRITER = threading.RLock()
 
 
 def run(statement: str, *values: Any) -> list[tuple[Any, ...]]:
-    adapted = [connection.ops.adapt_datetimefield_value(v) if isinstance(v, datetime) else v for v in values]
-    with connection.cursor() as cursor:
+    database = connections["default"]  # Each use of the `connection` proxy would look this up again.
+    adapted = [database.ops.adapt_datetimefield_value(v) if isinstance(v, datetime) else v for v in values]
+    with database.cursor() as cursor:
         cursor.execute(statement, adapted)
         return cursor.fetchall() if cursor.description else []
 
 
 def load(model: type[M], condition: str, *values: Any) -> list[M]:
-    return list(model._default_manager.raw(f"SELECT * FROM {model._meta.db_table} WHERE {condition}", values))
+    """Like `model.objects.raw`, but it works out the columns and their converters only once."""
+    select, names, compiler, converters = reading(model)  # type: ignore[arg-type]
+    rows = compiler.apply_converters(run(select + condition, *values), converters)
+    return [model.from_db("default", names, row) for row in rows]
+
+
+@cache
+def reading(model: type[models.Model]) -> tuple[str, list[str], Any, Any]:
+    table, fields = model._meta.db_table, model._meta.concrete_fields
+    compiler = model._default_manager.all().query.get_compiler("default")
+    converters = compiler.get_converters([field.get_col(table) for field in fields])
+    select = f"SELECT {', '.join(str(field.column) for field in fields)} FROM {table} WHERE "
+    return select, [field.attname for field in fields], compiler, converters
 
 
 def iso_time(column: str) -> str:

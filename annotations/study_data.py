@@ -49,7 +49,8 @@ def read_sources(table: Table, definition: Definition) -> tuple[list[SourceData]
             reader.add(record)
         except InputError as error:
             raise table.error(number, str(error)) from error
-    notes = [f"The columns {', '.join(columns.outputs)} were read as systems."] if columns.outputs else []
+    guessed = columns.outputs and not definition.columns.outputs
+    notes = [f"The columns {', '.join(columns.outputs)} were read as systems."] if guessed else []
     if reader.empty_cells:
         notes.append(f"{reader.empty_cells} empty output cells were left out.")
     return list(reader.sources.values()), notes
@@ -86,6 +87,12 @@ def guess_columns(table: Table, given: Columns, *, has_models: bool = False) -> 
             used = {*found.values(), *map(table.find, NOT_SYSTEMS)}
             outputs = [name for name in table.columns if name not in used and holds_words(table.cells[name])]
     return Columns(**found, outputs=outputs)
+
+
+def still_present(table: Table, columns: Columns) -> Columns:
+    """The part of a study's mapping that fits a later file, which may be laid out differently."""
+    named = {role: name for role in USUAL_NAMES if (name := getattr(columns, role)) and table.find(name)}
+    return Columns(**named, outputs=columns.outputs if all(map(table.find, columns.outputs)) else [])
 
 
 def column_named(table: Table, name: str) -> str:

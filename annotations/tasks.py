@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
 from celery import shared_task
@@ -28,13 +29,12 @@ def forget_old_files() -> None:
     Job.objects.filter(study=None, created_at__lt=old).only("pk").delete()
 
 
-def sweep_forever() -> None:
+def sweep_forever(*more: Callable[[], None]) -> None:
     while True:
-        try:
-            close_old_connections()
-            jobs.sweep()
-            holds.release_all_expired()
-            forget_old_files()
-        except Exception as error:  # The next sweep must come whatever went wrong with this one.
-            logger.warning("The sweep failed: %s", error)
+        for sweep in (jobs.sweep, holds.release_all_expired, forget_old_files, *more):
+            try:
+                close_old_connections()
+                sweep()
+            except Exception as error:  # The next sweep must come whatever went wrong with this one.
+                logger.warning("%s.%s failed: %s", sweep.__module__, sweep.__name__, error)
         time.sleep(SWEEP_SECONDS)

@@ -11,6 +11,8 @@ app.set_default()
 
 @signals.worker_ready.connect
 def start_sweeping(**_: object) -> None:
+    from analytics.saving import looks
+    from annotations.recruiting import sync
     from annotations.tasks import sweep_forever
 
-    threading.Thread(target=sweep_forever, daemon=True).start()
+    threading.Thread(target=sweep_forever, args=[sync.sweep, looks.sweep], daemon=True).start()

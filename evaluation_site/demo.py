@@ -2,8 +2,8 @@
 
 import importlib.util
 import random
-from pathlib import Path
 
+from django.conf import settings
 from django.db import transaction
 
 from annotations.models import Assignment, Rater, Study
@@ -11,9 +11,7 @@ from annotations.selectors.rating import current_assignment
 from annotations.services import judgments, raters, studies
 from annotations.services.imports import create_from_file
 
-PACKAGE = Path(__file__).parent
-# A wheel has the examples inside the package, and a checkout has them beside it.
-EXAMPLES = PACKAGE / "examples" if (PACKAGE / "examples").is_dir() else PACKAGE.parent / "examples"
+EXAMPLES = settings.EXAMPLE_FOLDER
 OPEN_SLUG = "demo"
 SIMULATED_RATERS = 30
 

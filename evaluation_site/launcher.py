@@ -1,4 +1,4 @@
-"""Runs the web server and a worker as one: they start together, and Ctrl-C stops them both."""
+"""Runs the web server and the workers as one: they start together, and Ctrl-C stops them all."""
 
 import os
 import signal
@@ -46,7 +46,9 @@ def serve(host: str, port: int, public_url: str | None, announce: Callable[[str]
         "ADEQUA_ALLOWED_HOST": allowed,
         LAUNCHED: "1",
     }
-    commands = [["web", "--host", host, "--port", str(port)], ["worker"]]
+    # The models have a worker to themselves, so that a report never waits for them.
+    workers = [["worker", "--queues", queue] for queue in ("celery", "models")]
+    commands = [["web", "--host", host, "--port", str(port)], *workers]
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     children = [start(command, environment) for command in commands]
@@ -107,6 +109,7 @@ def stop_all(children: "list[subprocess.Popen[bytes]]") -> None:
             child.wait(3)
         except subprocess.TimeoutExpired:
             child.kill()
+            child.wait()
 
 
 def follow_launcher() -> None:

@@ -8,7 +8,11 @@ import dj_database_url
 
 from evaluation_site.home import HOME, secret_key
 
-PACKAGE = Path(__file__).parent
+# A wheel has the templates and examples inside the package, and a checkout has them beside it.
+_package = Path(__file__).parent
+_files = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATE_FOLDER, EXAMPLE_FOLDER = _files / "templates", _files / "examples"
+
 SECRET_KEY = os.environ.get("ADEQUA_SECRET_KEY") or secret_key()
 DEBUG = False
 
@@ -55,8 +59,7 @@ ROOT_URLCONF = "evaluation_site.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # A wheel has the templates inside the package, and a checkout has them beside it.
-        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"],
+        "DIRS": [TEMPLATE_FOLDER],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

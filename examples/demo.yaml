@@ -2,3 +2,5 @@
 title: Conclusion target adequacy
 design: adequacy
 data: targets.jsonl
+columns:
+  outputs: [ranking, embedding, hybrid, random, ground-truth]

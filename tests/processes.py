@@ -9,6 +9,7 @@ import sys
 import time
 import uuid
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -92,9 +93,16 @@ class Server(Installation):
             r"^(?:Sign in|Rate|Open|Create the first account): +(http\S+)", self.log.read_text(), re.M
         )
 
+    @cached_property
+    def token(self):
+        return self.run("login", "--token").stdout.strip()
+
     def api(self):
-        headers = {"Authorization": f"Bearer {self.run('login', '--token').stdout.strip()}"}
+        headers = {"Authorization": f"Bearer {self.token}"}
         return httpx.Client(base_url=f"{self.address}/api/", headers=headers, timeout=60, trust_env=False)
+
+    def sign_in_link(self):
+        return self.run("login").stdout.strip()
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

@@ -6,6 +6,8 @@ import shutil
 import tempfile
 
 os.environ["ADEQUA_HOME"] = tempfile.mkdtemp(prefix="adequa-tests-")
+# Empty turns Prolific off, so that no test can reach the real one.
+os.environ["ADEQUA_PROLIFIC_URL"] = ""
 atexit.register(shutil.rmtree, os.environ["ADEQUA_HOME"], ignore_errors=True)
 
 from evaluation_site.settings import *  # noqa: E402, F403

@@ -23,12 +23,12 @@ words. Whether you agree with the text does not matter.
 When the text is a list of **premises**, the response is a **target**: the thing that the premises argue for
 or against. For example:
 
-> Cyclists are safer when a kerb separates them from cars. Shops beside new bike lanes gain customers.
+> Pupils who eat breakfast concentrate better. Many families cannot afford a morning meal.
 
 | Target | Answer | Why |
 |---|---|---|
-| protected bike lanes | Fully adequate | It is exactly what the premises argue about. |
-| city transport | Somewhat adequate | It is related, but too broad, too narrow or incomplete. |
-| customers | Not adequate | It misses the point, or makes no sense. |
+| Free school breakfasts | Fully adequate | It is exactly what the premises argue for. |
+| Nutrition | Somewhat adequate | It is related, but too broad, too narrow or incomplete. |
+| Many families | Not adequate | It misses the point, or makes no sense. |
 """,
 )

@@ -483,7 +483,7 @@ class Migration(migrations.Migration):
                 ("detail", models.TextField(blank=True)),
                 (
                     "definition_json",
-                    models.TextField(blank=True, help_text="The definition as the study first opened."),
+                    models.TextField(blank=True, help_text="As it first opened, or after a change."),
                 ),
                 ("at", models.DateTimeField(auto_now_add=True)),
                 (

@@ -29,7 +29,7 @@ class Event(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     action = models.CharField(max_length=20)
     detail = models.TextField(blank=True)
-    definition_json = models.TextField(blank=True, help_text="The definition as the study first opened.")
+    definition_json = models.TextField(blank=True, help_text="As it first opened, or after a change.")
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -16,11 +16,6 @@ class RadioGroup(NamedTuple):
     legend: str
     captions: Mapping[str, str]
 
-    @property
-    def options(self) -> list[tuple[str, str]]:
-        """For templates, where `captions.items` would find a label named "items"."""
-        return list(self.captions.items())
-
 
 class Section(BaseModel):
     """A part of a study file. A misspelt key is an error, never silently ignored."""

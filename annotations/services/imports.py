@@ -7,7 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotations.definition import MAX_FILE_BYTES, Columns, Definition, parse_yaml
+from annotations import sql
+from annotations.definition import MAX_FILE_BYTES, Definition, parse_yaml
 from annotations.errors import InputError
 from annotations.models import Job, Study, Upload
 from annotations.selectors.study_files import portable_definition, stored_sources
@@ -16,7 +17,7 @@ from annotations.services.inference_jobs import queue_inference
 from annotations.services.jobs import enqueue
 from annotations.services.sources import add_sources
 from annotations.services.studies import check_systems, new_study
-from annotations.study_data import SourceData, read_sources, sample
+from annotations.study_data import SourceData, read_sources, sample, still_present
 from annotations.tables import Table, read_table
 from annotations.tables.table import MAX_BYTES
 from inference.catalog import find_system
@@ -30,7 +31,7 @@ def create_study(
 ) -> Study:
     """A draft with the file's data. Its models, if it has any, are queued."""
     check_systems(definition.systems)
-    found = read_file(definition, name, data)
+    found = read_data(definition, read_table(name, data))
     with transaction.atomic():
         study = new_study(definition, user=user, **fields)
         fill(study, definition.systems, *found)
@@ -61,18 +62,17 @@ def create_from_upload(definition: Definition, upload: Upload, *, user: User) ->
         return create_study(definition, upload.name, bytes(upload.data), user=user)
     with transaction.atomic():
         study = new_study(definition, user=user)
-        queue_import(study, definition, upload)
+        queue_import(study, upload)
     return study
 
 
 def add_file(study: Study, upload: Upload, *, user: User | None) -> None:
     """Adds new sources, on which the study's models are run, or new systems' outputs for known sources."""
     check_can_grow(study)
-    definition = study.definition.model_copy(update={"sample": None, "split": None, "columns": Columns()})
     if len(upload.data) <= READ_AT_ONCE_BYTES:
-        import_upload(study, definition, upload)
+        import_upload(study, upload)
     else:
-        queue_import(study, definition, upload)
+        queue_import(study, upload)
     log(study, user, "added data", upload.name)
 
 
@@ -86,7 +86,11 @@ def add_models(study: Study, systems: Sequence[str], *, user: User | None) -> No
     for name in systems:
         if missing := set(find_system(name).needs) - {"source", *first["inputs"]}:
             raise InputError(f"'{name}' needs '{min(missing)}', which this data lacks.", field="systems")
-    with transaction.atomic():
+    with sql.changing(study):
+        # So that sources added later get these systems too.
+        everything = list(dict.fromkeys([*study.definition.systems, *systems]))
+        study.definition_json = study.definition.model_copy(update={"systems": everything}).model_dump_json()
+        study.save(update_fields=["definition_json"])
         arguments = {"systems": systems}
         enqueue(f"{__name__}.run_on_stored", "Preparing the inputs", study=study, arguments=arguments)
         log(study, user, "added systems", ", ".join(systems))
@@ -119,10 +123,10 @@ def copy_sources(job: Job) -> None:
     add_sources(job.study, list(stored_sources(Study.objects.get(pk=job.arguments["from"]))))
 
 
-def queue_import(study: Study, definition: Definition, upload: Upload) -> None:
+def queue_import(study: Study, upload: Upload) -> None:
     if upload.pk is None:
         upload.save()
-    arguments = {"upload": upload.pk, "definition": definition.model_dump(mode="json")}
+    arguments = {"upload": upload.pk, "is_first": not study.source_count}
     enqueue(f"{__name__}.run_import", f"Reading {upload.name}", study=study, arguments=arguments)
 
 
@@ -134,17 +138,22 @@ def upload_of(job: Job) -> Upload:
 
 def run_import(job: Job) -> None:
     assert job.study
-    import_upload(job.study, Definition.model_validate(job.arguments["definition"]), upload_of(job))
+    # The first file is sampled and a later one is not, so a second run must not pass for a later file.
+    if job.arguments["is_first"] and job.study.source_count:
+        return
+    import_upload(job.study, upload_of(job))
 
 
-def import_upload(study: Study, definition: Definition, upload: Upload) -> None:
-    fill(study, definition.systems, *read_file(definition, upload.name, bytes(upload.data)))
+def import_upload(study: Study, upload: Upload) -> None:
+    table, definition = preview_table(upload), study.definition
+    if study.source_count:
+        later = {"sample": None, "split": None, "columns": still_present(table, definition.columns)}
+        definition = definition.model_copy(update=later)
+    fill(study, definition.systems, *read_data(definition, table))
 
 
-def read_file(
-    definition: Definition, name: str, data: bytes
-) -> tuple[list[SourceData], list[SourceData], list[str]]:
-    sources, notes = read_sources(read_table(name, data), definition)
+def read_data(definition: Definition, table: Table) -> tuple[list[SourceData], list[SourceData], list[str]]:
+    sources, notes = read_sources(table, definition)
     return *sample(sources, definition), notes
 
 

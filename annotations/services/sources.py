@@ -93,9 +93,20 @@ def draw_waves(study: Study, count: int, draw: random.Random) -> list[int]:
     planned = study.definition.waves
     if planned > 1 and study.source_count:
         return [study.sources.aggregate(last=Max("wave"))["last"] + 1] * count
-    waves = [position * planned // count for position in range(count)]
+    return even_waves(count, planned, draw)
+
+
+def even_waves(count: int, planned: int, draw: random.Random) -> list[int]:
+    waves = [position * min(planned, count) // count for position in range(count)]
     draw.shuffle(waves)
     return waves
+
+
+def redraw_waves(study: Study) -> None:
+    ids = list(study.sources.order_by("pk").values_list("pk", flat=True))
+    waves = even_waves(len(ids), study.definition.waves, random.Random(study.definition.seed))
+    for wave, source_id in zip(waves, ids, strict=True):
+        sql.run("UPDATE source SET wave = %s WHERE id = %s", wave, source_id)
 
 
 def extend(study: Study, source: Source, data: SourceData) -> int:

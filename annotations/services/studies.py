@@ -15,6 +15,7 @@ from annotations.models import Assignment, Role, Study, Task
 from annotations.services.events import log
 from annotations.services.holds import release
 from annotations.services.places import recount_need, tally
+from annotations.services.sources import redraw_waves
 from inference.catalog import find_system
 from inference.errors import ModelError
 
@@ -25,7 +26,7 @@ MOVES = {
     "close": (State.CLOSED, "closed", {State.OPEN, State.PAUSED}),
 }
 # These made the tasks.
-FIXED_ONCE_FILLED = {"data", "split", "columns", "systems", "sample", "seed", "waves"}
+FIXED_ONCE_FILLED = {"data", "split", "columns", "systems", "sample", "seed"}
 # Raters have not seen these, so they may change under their judgments.
 ALWAYS_FREE = {"title", "raters_per_task", "hold_minutes", "invited_only", "crowd", "analysis"}
 
@@ -67,10 +68,7 @@ def move(study: Study, action: str, *, user: User | None) -> None:
             raise InputError(f"A study that is {study.state} cannot be {done}.", field="action")
         if state == State.OPEN:
             check_can_open(study)
-        event = log(study, user, done)
-        if study.state == State.DRAFT:
-            event.definition_json = study.definition_json
-            event.save()
+        log(study, user, done, definition=study.definition_json if study.state == State.DRAFT else "")
         if state == State.CLOSED:
             for rater_id in study.raters.filter(hold_until__isnull=False).values_list("pk", flat=True):
                 release(study, rater_id)
@@ -99,8 +97,10 @@ def revise(study: Study, changes: dict[str, Any], *, user: User | None) -> None:
         study.save(update_fields=["definition_json"])
         if {"raters_per_task", "stop_when_settled"} & set(changed):
             reset_places(study)
+        if "waves" in changed:
+            redraw_waves(study)
         if changed:
-            log(study, user, "changed", ", ".join(changed))
+            log(study, user, "changed", ", ".join(changed), definition=study.definition_json)
 
 
 def check_changes(study: Study, old: Definition, new: Definition, changed: list[str]) -> None:

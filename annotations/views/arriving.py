@@ -11,9 +11,11 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotations import throttle
 from annotations.definition.crowd import Outcome
-from annotations.models import Study
+from annotations.models import Rater, Study
 from annotations.models.studies import new_token
 from annotations.rater_pages import consent_page, ending_page
+from annotations.recruiting import signed_links
+from annotations.recruiting.models import Listing
 from annotations.selectors.rating import why_not_open
 from annotations.services import raters
 
@@ -45,10 +47,13 @@ def arrive(request: HttpRequest, link: str) -> HttpResponse:
     study = get_object_or_404(Study, link=link)
     crowd = study.definition.crowd
     panel_id = request.GET.get(crowd.id_parameter, "").strip()
-    if panel_id and (known := raters.find_rater(study, panel_id)):
+    known = raters.find_rater(study, panel_id) if panel_id else None
+    if (listing := signed_links.signing_listing(study)) and not signed_links.has_pass(listing, request.GET):
+        return without_pass(request, study, listing, known)
+    if known:
         return redirect(known)
     if not panel_id and request.method == "GET" and not request.GET.keys() & {"new", "decline"}:
-        remembered = study.raters.filter(token=request.COOKIES.get(COOKIE, "").replace("\0", "")).first()
+        remembered = remembered_rater(request, study)
         if remembered and crowd.id_parameter not in request.GET:
             return redirect(f"{remembered.get_absolute_url()}?back")
     if refusal := why_refused(request, study, panel_id):
@@ -57,6 +62,19 @@ def arrive(request: HttpRequest, link: str) -> HttpResponse:
         return admit(request, study, panel_id)
     query = request.GET.urlencode()
     return consent_page(study, key=new_token(), decline=f"?{query}{'&' if query else ''}decline")
+
+
+def remembered_rater(request: HttpRequest, study: Study) -> Rater | None:
+    return study.raters.filter(token=request.COOKIES.get(COOKIE, "").replace("\0", "")).first()
+
+
+def without_pass(request: HttpRequest, study: Study, listing: Listing, known: Rater | None) -> HttpResponse:
+    """Where Prolific signs the link, a bare id neither admits a newcomer nor opens a rater's pages."""
+    if query := signed_links.traded_for_pass(listing, request.GET):
+        return redirect(f"{request.path}?{query}")
+    if known and known == remembered_rater(request, study):
+        return redirect(known)
+    return ending(study, "missing_id", status=400)
 
 
 def why_refused(request: HttpRequest, study: Study, panel_id: str) -> str:

@@ -95,8 +95,12 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
     if file_form.is_valid():
         with file_form.showing_errors():
             file_form.cleaned_data["data"].user = user
+            sources, tasks = study.source_count, study.task_count
             imports.add_file(study, file_form.cleaned_data["data"], user=user)
-            return saved(request, study)
+            if not study.jobs.work().pending().exists():
+                added = f"{study.source_count - sources:,} sources and {study.task_count - tasks:,} tasks"
+                messages.info(request, f"Added {added}. The systems are {', '.join(study.systems)}.")
+            return redirect(study)
     if models_form.is_valid():
         with models_form.showing_errors():
             imports.add_models(study, models_form.cleaned_data["systems"], user=user)

@@ -7,13 +7,12 @@ from typing import Any
 
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 
 from annotations import throttle
 from annotations.answers import InvalidAnswers, as_form, typed_text
 from annotations.models import Assignment, Rater
-from annotations.rater_pages import assets, consent_page, instructions_page, markdown, rater_page, task_page
+from annotations.rater_pages import consent_page, instructions_page, markdown, rater_page, rendered, task_page
 from annotations.selectors import rating
 from annotations.services import judgments, raters
 from annotations.views.arriving import ending
@@ -45,8 +44,7 @@ def not_saved(request: HttpRequest, rater: Rater | None) -> HttpResponse:
     context: dict[str, Any] = {"typed": list(request.POST.items()), "is_post": request.method == "POST"}
     if rater:
         return rater_page(rater.study, "not_saved", 503, **context)
-    context |= {"words": phrases("en"), "assets": assets()}
-    return render(request, "rater/not_saved.html", context, status=503)
+    return HttpResponse(rendered("not_saved", words=phrases("en"), **context), status=503)
 
 
 def home(request: HttpRequest, rater: Rater) -> str:

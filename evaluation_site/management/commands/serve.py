@@ -11,7 +11,7 @@ from evaluation_site.management.base import AdequaCommand
 
 
 class Command(AdequaCommand):
-    help = "Run the web server and a worker, until Ctrl-C."
+    help = "Run the web server and the workers, until Ctrl-C."
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
