@@ -5,9 +5,11 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from inference import conclusions, warrants
+from inference.endpoint import listed_endpoints
 from inference.errors import ModelError
 
 ENTRY_POINTS = "adequa.systems"
+ENDPOINT_LOADER = "inference.endpoint:find_endpoint"
 PREMISES = ("premises",)
 WITH_CONCLUSION = ("premises", "conclusion")
 WARRANT_CHOICE = ("claim", "reason", "warrant0", "warrant1")
@@ -71,7 +73,12 @@ def _systems() -> dict[str, SystemInfo]:
         for entry in entry_points(group=ENTRY_POINTS)
         if entry.name not in _built_in()
     }
-    return _built_in() | own
+    served = {
+        name: SystemInfo(name, f"{endpoint.model}, at an endpoint", endpoint.needs, ENDPOINT_LOADER)
+        for name, endpoint in listed_endpoints().items()
+        if endpoint.prompt and name not in _built_in()
+    }
+    return _built_in() | own | served
 
 
 @cache

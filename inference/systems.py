@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from inference.catalog import find_system
+from inference.catalog import ENDPOINT_LOADER, find_system
+from inference.endpoint import find_endpoint
 from inference.errors import ModelError
 from inference.folders import chosen_folder
 from inference.prediction import Prediction, Row, System
@@ -17,6 +18,9 @@ from inference.prediction import Prediction, Row, System
 def load_system(name: str, *, folder: Path | None = None, device: str | None = None) -> System:
     """Loads each system once in a process. Without a device, a GPU is used if there is one."""
     info = find_system(name)
+    if info.loader == ENDPOINT_LOADER:
+        # Not as an OwnSystem, which would turn a dead endpoint into rows without an output.
+        return find_endpoint(name)
     if not info.is_built_in:
         return _load_own(name, info.loader)
     return _load_built_in(name, info.loader, chosen_folder(folder), choose_device(device))
