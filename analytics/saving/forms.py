@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
+from analytics.saving.looks import unit
 from annotations.forms.base import Form, UploadField
 from annotations.models import Study, Upload
 from annotations.permissions import visible_studies
@@ -18,7 +19,7 @@ def points(label: str, help_text: str) -> forms.FloatField:
 
 
 class AnalysisForm(Form):
-    difference = points("Difference to find", "Between two systems, in scale points.")
+    difference = points("Difference to find", "Between two systems.")
     power = forms.FloatField(min_value=0.5, max_value=0.999, help_text="The chance of finding it.")
     raters = forms.IntegerField(
         label="People in all", required=False, min_value=1, max_value=10**6, help_text="Empty: 20 or more."
@@ -48,9 +49,13 @@ class AnalysisForm(Form):
         super().__init__(
             data, initial=analysis.model_dump() | {"waves": study.definition.waves, "comparisons": ticked}
         )
-        self.fields["comparisons"].choices = [
-            ("|".join(pair), " vs ".join(pair)) for pair in choices.values()
-        ]  # type: ignore[attr-defined]
+        options = [("|".join(pair), " vs ".join(pair)) for pair in choices.values()]
+        self.fields["comparisons"].choices = options  # type: ignore[attr-defined]
+        self.fields["too_small"].help_text += f" In {unit(study)}."
+        if study.definition.questions[0].compares:
+            self.fields["difference"].help_text = "One system’s share of wins minus its share of losses."
+        else:
+            self.fields["difference"].help_text += f" In {unit(study)}."
         if has_pilot:
             del self.fields["sd"], self.fields["agreement"]
 
@@ -61,14 +66,14 @@ class AnalysisForm(Form):
         return others if is_same else others | {"comparisons": pairs}
 
 
-class StudyChoice(forms.ModelChoiceField):  # type: ignore[type-arg]
+class StudyChoice(forms.ModelChoiceField):
     def label_from_instance(self, study: Study) -> str:
         return f"{study.title} ({study.slug})"
 
 
 class PilotForm(Form):
     pilot = StudyChoice(None, label="A study", required=False, to_field_name="slug", empty_label="None")
-    data = UploadField(label="Or a file of judgments", required=False)
+    data = UploadField(label="Or a file of judgments", required=False)  # type: ignore[assignment]
 
     def __init__(self, user: User, *data: Any) -> None:
         super().__init__(*data)
@@ -84,7 +89,7 @@ class PilotForm(Form):
 
 class LabelsForm(Form):
     name = forms.CharField(label="The model’s name", max_length=100)
-    data = UploadField(label="Its labels", help_text="A table with the columns id, system and label.")
+    data = UploadField(label="Its labels", help_text="Columns: id, system, label.")  # type: ignore[assignment]
 
 
 class EndpointForm(Form):

@@ -37,7 +37,7 @@ def history(study: Study) -> History | None:
         if event.action in ADDITIONS:
             texts = [f"{ADDITIONS[event.action]} {event.detail}"]
         else:
-            after = plan_of(parse_definition(event.definition_json or study.definition_json))
+            after = plan_of(parse_definition(event.definition_json))
             texts = [
                 f"{key}: from {before[key]} to {after[key]}" for key in after if after[key] != before[key]
             ]

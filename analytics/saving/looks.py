@@ -11,6 +11,7 @@ from analytics.saving.models import Look
 from analytics.saving.plans import obstacle
 from annotations import sql
 from annotations.models import Assignment, Job, Study
+from annotations.questions import Slider
 from annotations.services.events import log
 from annotations.services.jobs import enqueue
 from annotations.services.studies import move
@@ -30,6 +31,14 @@ VERDICTS = {
 def is_watched(study: Study) -> bool:
     """In a single wave, chosen comparisons get one look at the end, corrected for those alone."""
     return study.definition.waves > 1 or bool(study.definition.analysis.comparisons)
+
+
+def unit(study: Study) -> str:
+    """Of a look's differences, and so of `too_small`."""
+    question = study.definition.questions[0]
+    if question.compares:
+        return "log-odds of being preferred"
+    return "z-scores" if isinstance(question, Slider) and question.standardise else "scale points"
 
 
 def sweep() -> None:

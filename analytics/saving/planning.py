@@ -45,7 +45,12 @@ def make_plan(
         sd = usual_sd(Scale("comparison") if planned.pairwise else THREE_POINTS) if sd is None else sd
         basis = f"It assumes a standard deviation of {sd:.3g} and an agreement of {agreement:g}."
     variances = found if pilot else assumed(sd or 0, agreement, pairwise=planned.pairwise)
-    return {**plan(planned, variances, difference=difference, power=power, price=price), "basis": basis}
+    result = plan(planned, variances, difference=difference, power=power, price=price)
+    if cheapest := result["cheapest"]:
+        people = replace(planned, raters_per_task=cheapest["raters_per_task"]).people
+        if people > planned.people:
+            result["messages"].append(f"The cheapest mix takes {people} people, which is part of its gain.")
+    return {**result, "basis": basis}
 
 
 def usual_sd(scale: Scale) -> float:

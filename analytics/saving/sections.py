@@ -72,7 +72,7 @@ def look_summary(study: Study, count: int) -> str:
 def comparison_table(study: Study, result: dict[str, Any], sources: int) -> Extra:
     return {
         "caption": f"Differences in '{study.definition.questions[0].name}' on the {sources:,} sources of the "
-        "last look. The intervals hold at 95% over all looks and comparisons together.",
+        f"last look, in {looks.unit(study)}. The intervals hold at 95% over all looks and comparisons together.",
         "columns": ["Comparison", "Difference", "Verdict"],
         "rows": [
             [f"{row['first']} − {row['second']}", row["difference"], looks.VERDICTS[row["verdict"]]]

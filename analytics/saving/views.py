@@ -13,7 +13,7 @@ from analytics.saving.forms import AnalysisForm, EndpointForm, LabelsForm, Pilot
 from analytics.saving.history import history
 from analytics.saving.judges import services as judges
 from analytics.saving.models import StoredPilot
-from analytics.views.waiting import job_for
+from annotations.views.waiting import job_for
 from annotations.forms.base import Form
 from annotations.models import Job, Role, Study
 from annotations.views.responses import study_page, study_view, user_of
@@ -86,17 +86,23 @@ def change_pilot(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def judges_page(request: HttpRequest, study: Study, **posted: Form) -> HttpResponse:
-    listed = judges.listed_judges(study)
-    job = job_of(request, study, "judges", judges.request_check) if listed else None
-    sections = (result_of(job) or {}).get("sections", [])
+    listed, runs = judges.listed_judges(study), study.jobs.filter(handler=judges.COLLECT).light()
+    is_collecting = runs.pending().exists()
+    # Each chunk of labels would start a new check, and so keep a worker busy.
+    job = job_of(request, study, "judges", judges.request_check) if listed and not is_collecting else None
+    # While raters work on a large study, the newest check is never done.
+    latest = result_of(study.jobs.filter(key="judges", state=Job.State.DONE).light().order_by("pk").last())
+    sections = (latest or {}).get("sections", {})
+    shown = [sections[key] for judge in listed if (key := str(judge["id"])) in sections]
     return study_page(
         request,
         study,
         "saving/judges.html",
         judges=listed,
         job=job,
-        sections=[section_html(extra_section(section)) for section in sections],
-        collecting=study.jobs.filter(handler=judges.COLLECT).exclude(state=Job.State.DONE).light(),
+        sections=[section_html(extra_section(section)) for section in shown],
+        collecting=runs.exclude(state=Job.State.DONE),
+        is_collecting=is_collecting,
         **{"labels_form": LabelsForm(), "endpoint_form": EndpointForm(None)} | posted,
     )
 

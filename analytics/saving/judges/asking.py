@@ -67,7 +67,7 @@ class Page:
             for group in self.groups(question):
                 options = ", ".join(
                     json.dumps(value, ensure_ascii=False) + ("" if caption == value else f" ({caption})")
-                    for value, caption in group.options
+                    for value, caption in group.captions.items()
                 )
                 about = f"{prompt} {group.legend}:" if group.legend else prompt
                 yield f'- "{group.field}": {about} One of {options}.'
@@ -88,7 +88,7 @@ class Page:
 
 def last_object(reply: str) -> dict[str, Any]:
     """Models like to wrap their JSON in a code fence or a sentence."""
-    text, found = reply[-END_OF_REPLY:], {}
+    text, found = reply[-END_OF_REPLY:], dict[str, Any]()
     start = text.find("{")
     while start >= 0:
         end = start + 1

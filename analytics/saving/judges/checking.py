@@ -24,7 +24,7 @@ def run_check(job: Job) -> dict[str, Any]:
 
     assert job.study
     checks = check_judges(job.study, judgments_of(job.study), analysis_settings(job.study))
-    return {"checks": checks, "sections": [section(job.study, check) for check in checks]}
+    return {"checks": checks, "sections": {check["id"]: section(job.study, check) for check in checks}}
 
 
 def judge_sections(study: Study, judgments: pd.DataFrame, settings: dict[str, Any]) -> list[Extra]:
@@ -66,14 +66,20 @@ def check(judge: Judge, people: pd.DataFrame, population: set[str] | None, setti
     people = people.drop(columns="finished")
     questions = check_judge(people, labels, scales=settings["scales"], settled=settings.get("settled"))
     for question in questions:
-        question["notes"] = question["notes"][1:]  # The first says, for each question, what APART says once.
-        if not population and question["differences"]:
-            question["differences"], question["notes"] = [], [NO_SAMPLE]
-        for row in question["systems"] if not population else []:
-            row["prediction_powered"] = None
+        # The first note repeats APART. The one beside prediction-powered figures asks for a random sample.
+        question["notes"] = [] if question["differences"] else question["notes"][1:]
+        if not population:
+            drop_prediction_powered(question)
     if population and stopped_early(study):
         notes.append("The study stopped early, and the intervals here ignore its looks.")
     return {"questions": questions, "notes": notes}
+
+
+def drop_prediction_powered(question: Any) -> None:
+    if any(row["prediction_powered"] for row in question["systems"]):
+        question["differences"], question["notes"] = [], [NO_SAMPLE]
+        for row in question["systems"]:
+            row["prediction_powered"] = None
 
 
 def section(study: Study, check: dict[str, Any]) -> Extra:

@@ -1,14 +1,16 @@
 """Checking a model's answers against the study's questions, and storing them."""
 
+import time
 from collections.abc import Mapping, Sequence
 
-from analytics.saving.models import Judge, ModelLabel
+from analytics.saving.models import Judge
 from analytics.statistics.scale import label_key
 from annotations import sql
 from annotations.answers import MAX_REASON, Answer
 
-# Raters wait for the study's lock, so it is held for this many labels at a time.
+# Raters wait for the study's lock, so it is held briefly, with a pause in which they can take it.
 LABELS_PER_TRANSACTION = 500
+PAUSE_SECONDS = 0.02
 
 
 def option_meant(typed: object, captions: Mapping[str, str]) -> str | None:
@@ -22,14 +24,19 @@ def option_meant(typed: object, captions: Mapping[str, str]) -> str | None:
 def store_labels(judge: Judge, answers: Sequence[tuple[int, Answer]]) -> None:
     """`answers` has each one's task. A label that is already stored stays, so a repeat changes nothing."""
     for start in range(0, len(answers), LABELS_PER_TRANSACTION):
-        labels = [
-            ModelLabel(judge=judge, task_id=task, question=question, label=label, reason=storable(reason))
-            for task, (question, label, reason) in answers[start : start + LABELS_PER_TRANSACTION]
+        if start:
+            time.sleep(PAUSE_SECONDS)
+        batch = answers[start : start + LABELS_PER_TRANSACTION]
+        rows = [
+            (judge.pk, task, question, label, storable(reason)) for task, (question, label, reason) in batch
         ]
+        stored = judge.labels.filter(task__in={task for task, _ in batch}).values_list("task", "question")
         with sql.changing(judge.study):
             if not Judge.objects.filter(pk=judge.pk).exists():
                 return
-            ModelLabel.objects.bulk_create(labels, ignore_conflicts=True)
+            known = set(stored)
+            new = [row for row in rows if row[1:3] not in known]
+            sql.insert_many("model_label", "judge_id, task_id, question, label, reason", new)
 
 
 def storable(reason: str) -> str:

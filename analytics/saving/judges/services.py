@@ -97,7 +97,7 @@ def remove_judge(judge: Judge, *, user: User | None) -> None:
 
 def listed_judges(study: Study) -> list[dict[str, Any]]:
     judges = study.judges.annotate(model_labelled=Count("labels")).order_by("pk")
-    return list(judges.values("id", "name", "origin", "notes", "model_labelled"))
+    return [dict(row) for row in judges.values("id", "name", "origin", "notes", "model_labelled")]
 
 
 def request_check(study: Study) -> Job:

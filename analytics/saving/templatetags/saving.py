@@ -17,6 +17,7 @@ def saving_overview(study: Study) -> dict[str, Any]:
     return {
         "savings": current_savings(study),
         "look": study.looks.last(),
+        "unit": looks.unit(study),
         "problem": plans.obstacle(study) if is_watched else "",
     }
 

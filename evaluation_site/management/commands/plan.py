@@ -68,11 +68,9 @@ class Command(AdequaCommand):
             )
         elif pilot:
             given["pilot"] = planning.pilot_from_study(self.stored(pilot), study, options["question"])
-        plan = (
-            planning.study_plan(study, **given)
-            if study
-            else planning.make_plan(**{"raters_per_task": 3} | given)
-        )
+        if not study:
+            given.setdefault("raters_per_task", 3)
+        plan = planning.study_plan(study, **given) if study else planning.make_plan(**given)
         if json:
             self.print_json(plan)
         else:

@@ -29,6 +29,10 @@ def test_a_plan_needs_no_study_and_no_database():
     )
 
 
+def test_a_mix_that_takes_more_people_says_so():
+    assert "The cheapest mix takes 63 people" in plan(*PAPER, "--sources", "30000")
+
+
 def test_a_hopeless_design_is_told_so():
     assert plan(*PAPER, "--difference", "0.01").startswith("This design cannot answer its question")
 

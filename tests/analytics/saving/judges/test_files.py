@@ -127,6 +127,14 @@ def test_a_slow_import_can_be_followed_and_a_name_is_used_once(team, settings):
     assert "already a model named" in send(team.study, *lines).json()["name"][0]
 
 
+def test_an_import_that_a_dead_worker_left_is_run_again_without_harm(team):
+    send(team.study, "id,system,label", "s0,beta-system,not", "s1,beta-system,fully")
+    ModelLabel.objects.filter(label="not").delete()
+    team.study.jobs.work().update(state="queued")
+    run_jobs()
+    assert [label for *_, label in stored(team.study)] == ["not", "fully"]
+
+
 def test_labels_go_with_their_model_or_their_study(team):
     for name in ("one", "two"):
         send(team.study, "id,system,label", "s0,beta-system,not", name=name)
