@@ -13,10 +13,10 @@ from analytics.saving.forms import AnalysisForm, EndpointForm, LabelsForm, Pilot
 from analytics.saving.history import history
 from analytics.saving.judges import services as judges
 from analytics.saving.models import StoredPilot
-from annotations.views.waiting import job_for
 from annotations.forms.base import Form
 from annotations.models import Job, Role, Study
 from annotations.views.responses import study_page, study_view, user_of
+from annotations.views.waiting import job_for
 
 
 def result_of(job: Job | None) -> Any:
