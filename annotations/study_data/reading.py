@@ -2,29 +2,18 @@
 
 import random
 import re
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+import unicodedata
+from collections.abc import Iterator, Mapping
 from typing import Any, TypedDict
 
 from annotations.definition import Columns, Definition
 from annotations.errors import InputError
 from annotations.layouts import MAX_OUTPUTS_ON_A_PAGE, OPTIONS
+from annotations.study_data.columns import INPUTS, columns_found, guess_columns, plain_table
 from annotations.tables import Table
 from inference.catalog import find_system
 from inference.corpora import plain_rows
-from inference.errors import ModelError
 
-USUAL_NAMES = {
-    "id": ("id", "source_id", "item", "item_id", "doc_id", "key"),
-    "source": ("source", "input", "document", "article", "prompt", "text", "question", "src", "sentence"),
-    "system": ("system", "model", "system_name", "method"),
-    "output": ("output", "response", "summary", "prediction", "hypothesis", "translation", "target"),
-    "reference": ("reference", "ref", "gold"),
-}
-# The parts of an argument, which the models read and which raters see under their own headings.
-INPUTS = ("premises", "conclusion", "claim", "reason", *OPTIONS, "answer")
-NOT_SYSTEMS = (*INPUTS, "split", "debate", "notes", "note", "comment", "comments", "url")
 # Exports join systems with these.
 RESERVED_IN_NAMES = re.compile(r"\|| vs | > | = |^tie$|\n")
 MAX_TEXT = 200_000
@@ -56,59 +45,6 @@ def read_sources(table: Table, definition: Definition) -> tuple[list[SourceData]
     return list(reader.sources.values()), notes
 
 
-def plain_table(table: Table, split: str | None) -> Table:
-    """A public corpus's own file as a table like any other, cut to one split if that is asked for."""
-    is_corpus = table.find("_argument_sentences", "correctLabelW0orW1")
-    if not (is_corpus or split):
-        return table
-    try:
-        rows = plain_rows([record | {"#": number} for number, record in table.records()], split=split)
-    except ModelError as error:
-        raise InputError(f"{table.name}: {error}", field="split") from error
-    cells = {column: [row.get(column) or "" for row in rows] for column in rows[0] if column != "#"}
-    numbers = array("I", (row.get("#", position) for position, row in enumerate(rows, 1)))
-    return replace(table, cells=cells, numbers=numbers)
-
-
-def guess_columns(table: Table, given: Columns, *, has_models: bool = False) -> Columns:
-    """Fills in what `given` leaves open. Without a system column, each other column of text is a system."""
-    outputs = [column_named(table, name) for name in given.outputs]
-    found = {role: column_named(table, name) for role in USUAL_NAMES if (name := getattr(given, role))}
-    for role, names in USUAL_NAMES.items():
-        guess = table.find(*names)
-        if getattr(given, role) is None and guess and guess not in [*outputs, *found.values()]:
-            found[role] = guess
-    if outputs or "system" not in found:
-        found.pop("system", None)
-        single = found.pop("output", None)
-        if not outputs and (has_models or given.output is not None):
-            outputs = [single] if single else []
-        elif not outputs:
-            used = {*found.values(), *map(table.find, NOT_SYSTEMS)}
-            outputs = [name for name in table.columns if name not in used and holds_words(table.cells[name])]
-    return Columns(**found, outputs=outputs)
-
-
-def still_present(table: Table, columns: Columns) -> Columns:
-    """The part of a study's mapping that fits a later file, which may be laid out differently."""
-    named = {role: name for role in USUAL_NAMES if (name := getattr(columns, role)) and table.find(name)}
-    return Columns(**named, outputs=columns.outputs if all(map(table.find, columns.outputs)) else [])
-
-
-def column_named(table: Table, name: str) -> str:
-    if found := name if name in table.columns else table.find(name):
-        return found
-    raise InputError(f"{table.name}: no column is named '{name}'. {columns_found(table)}", field="columns")
-
-
-def columns_found(table: Table) -> str:
-    return f"Its columns are {', '.join(table.columns[:30])}."
-
-
-def holds_words(cells: Sequence[Any]) -> bool:
-    return any(isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in cells)
-
-
 def as_text(cell: Any, column: str, limit: int = MAX_TEXT) -> str:
     if isinstance(cell, dict | list):
         raise InputError(f"'{column}' should be text, but holds a list or an object.")
@@ -126,6 +62,7 @@ class SourceReader:
         self.input_columns = {name: found for name in INPUTS if (found := table.find(name))}
         self.sources: dict[str, SourceData] = {}
         self.keys_by_text: dict[str, str] = {}
+        self.key_spellings: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self.empty_cells = 0
         if problem := self.missing_columns(definition.systems):
@@ -184,7 +121,8 @@ class SourceReader:
     def key_of(self, record: Mapping[str, Any], text: str) -> str:
         if self.columns.id:
             if key := self.cell(record, self.columns.id, MAX_NAME):
-                return key
+                # A spreadsheet may turn some of an id's cells into 3.0.
+                return self.key_spellings.setdefault(key.removesuffix(".0"), key)
             raise InputError(f"'{self.columns.id}' is empty.")
         key = str(len(self.sources) + 1)
         return self.keys_by_text.setdefault(text, key) if self.columns.system else key
@@ -222,9 +160,12 @@ class SourceReader:
         raise InputError(f"'{column}' is empty. Remove the row, or write (no output) to have that judged.")
 
     def system_named(self, name: str) -> str:
-        if name.casefold() not in self.spellings and (not name or RESERVED_IN_NAMES.search(name)):
+        """The first spelling stands for those that differ only in letter case, width or a final full stop."""
+        if not name or RESERVED_IN_NAMES.search(name):
             raise InputError(f"'{name}' cannot name a system: it is empty or 'tie', or holds |, >, = or vs.")
-        return self.spellings.setdefault(name.casefold(), name)
+        return self.spellings.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().removesuffix("."), name
+        )
 
 
 def text_of(inputs: Mapping[str, Any]) -> str:
