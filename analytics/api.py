@@ -15,7 +15,6 @@ from rest_framework.response import Response
 from analytics import dashboard, report_jobs, review
 from analytics.rendering import REPORT_FORMATS
 from analytics.views import downloads
-from analytics.views.waiting import file_of, job_for
 from annotations.api.base import A_FILE, Api, StudyApi
 from annotations.api.studies import DataSerializer
 from annotations.errors import InputError
@@ -24,6 +23,7 @@ from annotations.services.jobs import wait_for
 from annotations.tables import TABLE_FORMATS
 from annotations.views.downloads import download
 from annotations.views.responses import public_link
+from annotations.views.waiting import file_of, job_for
 
 
 def one_of(formats: Any) -> OpenApiParameter:
@@ -86,7 +86,7 @@ class AgreementSerializer(DataSerializer):
     no_header = s.BooleanField(default=False)
 
 
-A_FILE_OR_WAIT = {**A_FILE, 202: WaitSerializer}
+A_FILE_OR_WAIT: dict[Any, Any] = {**A_FILE, 202: WaitSerializer}
 
 
 def unfinished(request: Request, job: Job, path: str) -> Response:

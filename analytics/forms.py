@@ -42,7 +42,7 @@ class SettleForm(Form):
 
 
 class JudgmentsFileForm(Form):
-    data = UploadField(
+    data = UploadField(  # type: ignore[assignment]
         label="File of judgments",
         accept=".csv,.tsv,.txt,.xlsx,.json,.jsonl,.zip",
         help_text="A table, or an export of Mechanical Turk, Appen, Toloka, Label Studio or Adequa.",

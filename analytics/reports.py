@@ -1,12 +1,12 @@
 """A stored study's report. This imports pandas, so only workers and commands use it."""
 
-import random
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
+from analytics.automatic_metrics import automatic_metrics
 from analytics.crowd.sections import crowd_sections
 from analytics.exports import JUDGMENT_COLUMNS, judgment_rows
 from analytics.judgment_files import build_report, write_bundle
@@ -17,12 +17,7 @@ from annotations import layouts
 from annotations.definition import to_yaml
 from annotations.models import Output, Study
 from annotations.questions import AnyQuestion, Choice, Slider
-from annotations.selectors.study_files import portable_definition, stored_sources
-from inference import metrics
-
-SCORES = {"bleu": metrics.bleu, "meteor": metrics.meteor, "overlap": metrics.overlap}
-# METEOR is slow, and this many sources pin a correlation down well enough.
-SOURCES_FOR_METRICS = 500
+from annotations.selectors.study_files import portable_definition
 
 
 def judgments_of(study: Study) -> pd.DataFrame:
@@ -76,23 +71,6 @@ def model_answers(study: Study) -> dict[str, dict[str, str]]:
     return answers
 
 
-def automatic_metrics(study: Study, judgments: pd.DataFrame) -> pd.DataFrame | None:
-    """Each output against its source's reference or, where there is none, the baseline's output."""
-    if study.definition.layout in ("options", "marked"):
-        return None
-    keys, baseline = sorted(set(judgments["source"])), study.definition.analysis.baseline
-    keys = random.Random(study.definition.seed).sample(keys, min(len(keys), SOURCES_FOR_METRICS))
-    rows = []
-    for source in stored_sources(study, keys):
-        outputs = source["outputs"]
-        if reference := source["reference"] or outputs.pop(baseline, ""):
-            rows += [
-                (source["key"], system, *(score(text, reference) for score in SCORES.values()))
-                for system, text in outputs.items()
-            ]
-    return pd.DataFrame(rows, columns=["source", "system", *SCORES]) if rows else None
-
-
 def describe(study: Study) -> dict[str, Any]:
     definition = study.definition
     rules = {"design", "raters_per_task", "source_rule", "stop_when_settled", "seed", "instructions"}
@@ -124,8 +102,10 @@ def gather(study: Study) -> tuple[pd.DataFrame, dict[str, Any], dict[str, Any]]:
     if surplus := int((judgments["status"] == "surplus").sum()):
         about["notes"].append(f"Surplus judgments, which came after their place was refilled: {surplus}.")
     if (scores := automatic_metrics(study, judgments)) is not None:
+        from inference.metrics import meteor_signature
+
         settings["metrics"] = scores
-        about["notes"].append(metrics.meteor_signature())
+        about["notes"].append(meteor_signature())
     return judgments, about, settings
 
 

@@ -51,7 +51,7 @@ def read_answers(definition: Definition, form: Mapping[str, str], order: Order) 
 
 
 def as_form(definition: Definition, answers: list[Answer], order: Order) -> dict[str, str]:
-    form = {}
+    form: dict[str, str] = {}
     for question, answer in zip(definition.questions, answers, strict=True):
         form |= question.fill(answer.label, order) | {reason_field(definition, question): answer.reason}
     return form

@@ -59,7 +59,7 @@ def rater_page(study: Study, template: str, status: int = 200, **context: Any) -
     response["Referrer-Policy"] = "no-referrer"
     if origins := definition.crowd.frame_origins:
         response["Content-Security-Policy"] = content_policy(origins)
-        response.xframe_options_exempt = True  # type: ignore[attr-defined]
+        response.xframe_options_exempt = True
     return response
 
 

@@ -14,7 +14,7 @@ from annotations.models import Study
 
 M = TypeVar("M", bound=models.Model)
 # SQLite makes a waiting writer sleep and poll. Threads that queue here instead follow each other at once.
-SQLITE_WRITER = threading.RLock()
+SQLITE_WRITER = threading.Lock()
 
 
 def run(statement: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -27,7 +27,7 @@ def run(statement: str, *values: Any) -> list[tuple[Any, ...]]:
 
 def load(model: type[M], condition: str, *values: Any) -> list[M]:
     """Like `model.objects.raw`, but it works out the columns and their converters only once."""
-    select, names, compiler, converters = reading(model)  # type: ignore[arg-type]
+    select, names, compiler, converters = reading(model)
     rows = compiler.apply_converters(run(select + condition, *values), converters)
     return [model.from_db("default", names, row) for row in rows]
 
@@ -66,7 +66,9 @@ def changing(study: Study, *, results: bool = True) -> Iterator[None]:
     One lock for each study gives both databases the same behaviour, and leaves no room for a deadlock.
     With `results=False`, a stored report stays valid.
     """
-    turn: AbstractContextManager[Any] = SQLITE_WRITER if connection.vendor == "sqlite" else nullcontext()
+    # Inside a transaction, this thread is already SQLite's writer, and those in the queue are waiting for it.
+    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    turn: AbstractContextManager[Any] = SQLITE_WRITER if must_queue else nullcontext()
     with turn, transaction.atomic():
         found = run(
             "UPDATE study SET revision = revision + %s WHERE id = %s RETURNING state, definition_json, revision",

@@ -10,11 +10,11 @@ from django.urls import reverse
 from analytics.forms import JudgmentsFileForm, ReadingForm
 from analytics.rendering import REPORT_FORMATS
 from analytics.report_jobs import PAGE, request_file_report, request_import
-from analytics.views.waiting import file_of, fragment_of, job_for, waiting_page
 from annotations.models import Job, Upload
 from annotations.services.jobs import wait_for
 from annotations.views.downloads import download
 from annotations.views.responses import user_of
+from annotations.views.waiting import file_of, fragment_of, job_for, waiting_page
 
 
 @login_required

@@ -5,9 +5,9 @@ from django.http import StreamingHttpResponse
 
 from analytics import exports
 from analytics.report_jobs import STUDY_FORMATS
-from analytics.views.waiting import file_of
 from annotations.models import Job, Study
 from annotations.views.downloads import study_download, table_download
+from annotations.views.waiting import file_of
 
 
 def judgments_download(

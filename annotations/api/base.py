@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from drf_spectacular.types import OpenApiTypes
@@ -13,8 +14,9 @@ from rest_framework.response import Response
 from annotations.forms.base import read_upload
 from annotations.models import Role, Study, Upload
 from annotations.permissions import study_for
+from annotations.views.responses import public_link
 
-A_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+A_FILE: dict[Any, Any] = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
 class Pages(PageNumberPagination):
@@ -22,8 +24,16 @@ class Pages(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 500
 
+    def get_paginated_response(self, data: Any) -> Response:
+        """Links start with the public URL, whatever host a proxy passes on."""
+        response = super().get_paginated_response(data)
+        for name in ("next", "previous"):
+            if (link := response.data[name]) and self.request:
+                response.data[name] = public_link(self.request, f"{self.request.path}?{urlsplit(link).query}")
+        return response
 
-class Api(GenericAPIView):  # type: ignore[type-arg]
+
+class Api(GenericAPIView):
     pagination_class = Pages
 
     @property

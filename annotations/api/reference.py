@@ -1,5 +1,6 @@
 """The OpenAPI schema, and a page made from it that needs no script and no other host."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -8,10 +9,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from drf_spectacular.generators import SchemaGenerator
 
+# A field's name, type and meaning.
+Row = tuple[str, str, str]
+
 
 @cache
 def openapi() -> dict[str, Any]:
-    return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return SchemaGenerator().get_schema(public=True)
 
 
 def schema(request: HttpRequest) -> HttpResponse:
@@ -21,31 +25,21 @@ def schema(request: HttpRequest) -> HttpResponse:
 @login_required
 def reference(request: HttpRequest) -> HttpResponse:
     operations = [
-        {
-            "method": method.upper(),
-            "path": path,
-            "summary": operation.get("summary", ""),
-            "tables": [
-                (
-                    "Parameters",
-                    [
-                        field_row(p["name"], p | p["schema"], p.get("required"))
-                        for p in operation.get("parameters", [])
-                    ],
-                ),
-                (f"Body: {', '.join(list(content(body))[:1])}", fields(body)),
-                *((f"Answer {code}", fields(answer)) for code, answer in operation["responses"].items()),
-            ],
-        }
+        {"method": method.upper(), "path": path, "summary": operation["summary"], "tables": tables(operation)}
         for path, methods in openapi()["paths"].items()
         for method, operation in methods.items()
-        for body in [operation.get("requestBody", {})]
     ]
     return render(request, "accounts/api.html", {"operations": operations})
 
 
-def content(message: dict[str, Any]) -> dict[str, Any]:
-    return message.get("content", {})
+def tables(operation: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
+    parameters = operation.get("parameters", [])
+    yield "Parameters", [field_row(p["name"], p | p["schema"], p.get("required")) for p in parameters]
+    messages = {"Body": operation.get("requestBody", {})}
+    messages |= {f"Answer {code}": answer for code, answer in operation["responses"].items()}
+    for title, message in messages.items():
+        for media_type, content in list(message.get("content", {}).items())[:1]:
+            yield f"{title}: {media_type}", fields(resolved(content["schema"]))
 
 
 def resolved(shape: dict[str, Any]) -> dict[str, Any]:
@@ -53,20 +47,13 @@ def resolved(shape: dict[str, Any]) -> dict[str, Any]:
     return openapi()["components"]["schemas"][target.rpartition("/")[2]] | shape if target else shape
 
 
-def fields(message: dict[str, Any]) -> list[tuple[str, str, str]]:
-    shape = resolved(next(iter(content(message).values()), {}).get("schema", {}))
-    if results := shape.get("properties", {}).get("results"):
-        return [
-            (f"results[].{name}", *rest)
-            for name, *rest in fields({"content": {"": {"schema": results["items"]}}})
-        ]  # type: ignore[misc]
-    required = shape.get("required", [])
-    return [
-        field_row(name, resolved(field), name in required)
-        for name, field in shape.get("properties", {}).items()
-    ]
+def fields(shape: dict[str, Any], prefix: str = "") -> list[Row]:
+    properties, required = shape.get("properties", {}), shape.get("required", [])
+    if "results" in properties:
+        return fields(resolved(properties["results"]["items"]), "results[].")
+    return [field_row(prefix + name, resolved(field), name in required) for name, field in properties.items()]
 
 
-def field_row(name: str, field: dict[str, Any], required: object) -> tuple[str, str, str]:
+def field_row(name: str, field: dict[str, Any], required: object) -> Row:
     kind = " | ".join(map(str, field.get("enum", []))) or field.get("format") or field.get("type", "any")
     return name, kind + ("" if required else ", optional"), field.get("description", "").partition("* `")[0]

@@ -10,7 +10,7 @@ from annotations.models import Role
 EMAIL_HELP = "Optional. Only for resetting your password."
 
 
-class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
+class NewAccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username", "email"]

@@ -48,7 +48,7 @@ class UploadField(forms.FileField):
 def read_upload(file: Any) -> Upload:
     if file.size > MAX_UPLOAD_BYTES:
         raise InputError("An upload can be 200 MB at most. The commands take larger files.", field="data")
-    return Upload(name=file.name, data=file.read())
+    return Upload(name=file.name, size=file.size, data=file.read())
 
 
 def long_text(label: str, rows: int, **options: Any) -> forms.CharField:

@@ -10,7 +10,7 @@ from annotations.definition import Columns, Definition
 from annotations.designs import designs
 from annotations.forms.base import Form, UploadField, long_text
 from annotations.questions import Choice
-from annotations.study_data import guess_columns, plain_table
+from annotations.study_data import guess_columns
 from annotations.tables import Table
 from inference.catalog import find_system, system_names
 
@@ -43,7 +43,7 @@ def model_choices(has: set[str]) -> list[tuple[str, str]]:
 
 
 class StartForm(Form):
-    data = UploadField(label="Data file", help_text="CSV, TSV, Excel, JSON or JSON Lines.")
+    data = UploadField(label="Data file", help_text="CSV, TSV, Excel, JSON or JSON Lines.")  # type: ignore[assignment]
     definition = UploadField(label="Study file", accept=".yaml,.yml", required=False)
 
 
@@ -68,7 +68,6 @@ class SetUpForm(Form):
     )
 
     def __init__(self, data: Any, table: Table) -> None:
-        table = plain_table(table, None)
         is_argument = bool(table.find("premises", "warrant0"))
         guess = guess_columns(table, Columns(), has_models=is_argument)
         initial = guess.model_dump() | {
@@ -154,7 +153,7 @@ class QuestionForm(Form):
         return values
 
     def question(self) -> dict[str, Any]:
-        values = self.initial | self.cleaned_data
+        values = {**self.initial, **self.cleaned_data}
         if "labels" in self.fields:
             lines = [line.partition(" = ") for line in values["labels"].splitlines() if line.strip()]
             values["labels"] = [label.strip() for label, _, _ in lines]
@@ -171,7 +170,7 @@ class DefinitionForm(Form):
 
 
 class AddDataForm(Form):
-    data = UploadField(label="Data file", help_text="New ids add sources. Known ids add systems’ outputs.")
+    data = UploadField(label="Data file", help_text="New ids add sources. Known ids add systems’ outputs.")  # type: ignore[assignment]
 
 
 class AddModelsForm(Form):

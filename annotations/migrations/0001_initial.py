@@ -645,6 +645,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.TextField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("size", models.PositiveBigIntegerField(default=0)),
                 ("data", models.BinaryField()),
                 (
                     "user",

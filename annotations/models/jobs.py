@@ -62,7 +62,13 @@ class Upload(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     name = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+    size = models.PositiveBigIntegerField(default=0)
     data = models.BinaryField()
 
     class Meta:
         db_table = "upload"
+
+    @property
+    def is_small(self) -> bool:
+        """A larger one is read by a worker, so that the web process stays small and raters do not wait."""
+        return self.size <= 2_000_000

@@ -28,7 +28,7 @@ def stored_sources(study: Study, keys: list[str] | None = None) -> Iterator[Sour
 
 def portable_definition(study: Study) -> Definition:
     """The definition for the stored data, which is already sampled and holds the models' outputs."""
-    made = {
+    made: dict[str, Any] = {
         "data": f"{study.slug}-data.jsonl",
         "split": None,
         "sample": None,

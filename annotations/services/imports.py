@@ -22,9 +22,6 @@ from annotations.tables import Table, read_table
 from annotations.tables.table import MAX_BYTES
 from inference.catalog import find_system
 
-# A larger upload is read by a worker, so that the web process stays small and raters do not wait.
-READ_AT_ONCE_BYTES = 2_000_000
-
 
 def create_study(
     definition: Definition, name: str, data: bytes, *, user: User | None, **fields: Any
@@ -53,12 +50,8 @@ def read_at_most(path: Path, limit: int) -> bytes:
     return path.read_bytes()
 
 
-def preview_table(upload: Upload) -> Table:
-    return read_table(upload.name, bytes(upload.data))
-
-
 def create_from_upload(definition: Definition, upload: Upload, *, user: User) -> Study:
-    if len(upload.data) <= READ_AT_ONCE_BYTES:
+    if upload.is_small:
         return create_study(definition, upload.name, bytes(upload.data), user=user)
     with transaction.atomic():
         study = new_study(definition, user=user)
@@ -69,7 +62,7 @@ def create_from_upload(definition: Definition, upload: Upload, *, user: User) ->
 def add_file(study: Study, upload: Upload, *, user: User | None) -> None:
     """Adds new sources, on which the study's models are run, or new systems' outputs for known sources."""
     check_can_grow(study)
-    if len(upload.data) <= READ_AT_ONCE_BYTES:
+    if upload.is_small:
         import_upload(study, upload)
     else:
         queue_import(study, upload)
@@ -145,7 +138,7 @@ def run_import(job: Job) -> None:
 
 
 def import_upload(study: Study, upload: Upload) -> None:
-    table, definition = preview_table(upload), study.definition
+    table, definition = read_table(upload.name, bytes(upload.data)), study.definition
     if study.source_count:
         later = {"sample": None, "split": None, "columns": still_present(table, definition.columns)}
         definition = definition.model_copy(update=later)

@@ -58,7 +58,8 @@ def queue_inference(
 def run_models(job: Job) -> dict[str, Any]:
     assert job.study
     systems, sources, spares = (job.arguments[name] for name in ("systems", "sources", "spares"))
-    seed, problems = job.study.definition.seed, []
+    seed = job.study.definition.seed
+    problems: list[list[str]] = []
     if GROUND_TRUTH in systems:
         sources, problems = with_ground_truth(sources, spares, seed)
     for finished, system in enumerate(systems, 1):
@@ -98,7 +99,7 @@ def add_outputs(system: str, sources: list[SourceData], seed: int) -> list[list[
 
 def store_outputs(job: Job) -> None:
     assert job.study
-    results = list(job.parts.order_by("pk").values_list("result", flat=True))
+    results: list[Any] = list(job.parts.order_by("pk").values_list("result", flat=True))
     sources = [source for result in results for source in result["sources"]]
     notes = describe([problem for result in results for problem in result["problems"]])
     if results and not sources:

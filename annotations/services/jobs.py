@@ -90,6 +90,8 @@ def run_job(job_id: int) -> None:
     if not row.filter(state=State.QUEUED).update(**claim):
         return
     job = row.get()
+    if job.key and job.study:
+        row.update(revision=job.study.revision)  # The study may have moved on while the job was queued.
     try:
         with beating(job_id):
             result = import_string(job.handler)(job)

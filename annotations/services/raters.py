@@ -68,12 +68,12 @@ def start(rater: Rater) -> Rater:
 def invite(study: Study, names: Iterable[str], *, quota: int | None, user: User | None) -> list[Rater]:
     names = [name.strip() for name in names if name.strip()]
     with sql.changing(study, results=False):
-        taken = {
-            name.casefold() for name in study.raters.filter(revoked=False).values_list("name", flat=True)
-        }
+        taken = {name.casefold() for name in study.raters.values_list("name", flat=True)}
         for name in names:
             if name.casefold() in taken:
-                raise InputError(f"'{name}' already has a personal link.", field="names")
+                raise InputError(
+                    f"'{name}' already has a personal link. If it is revoked, renew it.", field="names"
+                )
             taken.add(name.casefold())
         log(study, user, "invited raters", f"{len(names)} personal links")
         return [new_rater(study, new_token(), name=name, quota=quota) for name in names]

@@ -1,6 +1,7 @@
 """From an uploaded file to a draft study."""
 
 from itertools import islice
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -8,10 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.definition import define, parse_yaml
 from annotations.forms.studies import COLUMN_LABELS, SetUpForm, StartForm
-from annotations.models import Upload
+from annotations.models import Job, Upload
 from annotations.permissions import visible_studies
-from annotations.services.imports import create_from_upload, preview_table
+from annotations.services import previews
+from annotations.services.imports import create_from_upload
+from annotations.services.jobs import wait_for
 from annotations.views.responses import user_of
+from annotations.views.waiting import waiting_page
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
 
@@ -33,7 +37,8 @@ def start(request: HttpRequest) -> HttpResponse:
             if study_file:
                 definition = parse_yaml(study_file.name, study_file.data)
                 return redirect(create_from_upload(definition, upload, user=upload.user))
-            preview_table(upload)
+            if upload.is_small:
+                previews.preview(upload)  # So that this form says why it cannot be read.
             upload.save()
             return redirect("set-up", upload.token)
     return render(request, "studies/start.html", {"form": form})
@@ -41,8 +46,15 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
-    upload = get_object_or_404(Upload, token=token, user=request.user)
-    form = SetUpForm(request.POST or None, preview_table(upload))
+    upload = get_object_or_404(Upload.objects.defer("data"), token=token, user=request.user)
+    found: Any
+    if upload.is_small:
+        found = previews.preview(upload)
+    elif (job := wait_for(previews.preview_job(upload))).state == Job.State.DONE:
+        found = Job.objects.get(pk=job.pk).result
+    else:
+        return waiting_page(request, job)
+    form = SetUpForm(request.POST or None, previews.as_table(upload.name, found))
     if form.is_valid():
         with form.showing_errors():
             study = create_from_upload(define(form.values()), upload, user=user_of(request))
@@ -52,7 +64,8 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     ]
     context = {
         "form": form,
-        "table": form.table,
+        "name": upload.name,
+        "row_count": found["rows"],
         "columns": form.table.columns[:PREVIEW_COLUMNS],
         "rows": [
             [" ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row] for row in rows

@@ -1,6 +1,7 @@
 """A study as a rater sees it, with nothing stored."""
 
 import random
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,7 +19,8 @@ TASKS_SHOWN = 5
 @csrf_exempt
 @study_view(Role.VIEWER)
 def preview(request: HttpRequest, study: Study, step: int = 0) -> HttpResponse:
-    onwards, context = redirect("preview", study.slug, step + 1), {"preview_of": study}
+    onwards = redirect("preview", study.slug, step + 1)
+    context: dict[str, Any] = {"preview_of": study}
     if step < 2:
         page = instructions_page if step else consent_page
         return onwards if request.method == "POST" else page(study, **context)

@@ -64,7 +64,7 @@ def onwards(request: HttpRequest, rater: Rater) -> HttpResponse:
 def show(request: HttpRequest, rater: Rater, assignment: Assignment, **context: Any) -> HttpResponse:
     progress = rating.progress(rater, assignment)
     is_task = assignment.purpose in ("task", "check")
-    defaults = {
+    defaults: dict[str, Any] = {
         "home": home(request, rater),
         "action": f"{home(request, rater)}{assignment.number}/",
         "can_skip": is_task,
@@ -107,7 +107,10 @@ def introduction(request: HttpRequest, rater: Rater) -> HttpResponse:
         return ending(study, waiting)
     if request.method == "POST":
         # Each form says which step it is, so that a resent consent does not skip the instructions.
-        (raters.start if "start" in request.POST else raters.consent)(rater)
+        if "start" not in request.POST:
+            raters.consent(rater)
+        elif rater.stage == Stage.CONSENTED and raters.start(rater).hold_until is None:
+            throttle.newcomers(request, study).give_back()  # They hold nothing, and so keep nobody out.
         return onwards(request, rater)
     if rater.stage == Stage.INVITED:
         return consent_page(study, decline="?decline")

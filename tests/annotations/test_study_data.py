@@ -31,6 +31,18 @@ def test_files_as_people_save_them(data):
     assert read(data) == EXPECTED
 
 
+def test_slips_in_ids_and_names_make_no_new_source_or_system():
+    sources = read("id,source,system,output\n1,T,a,x\n1.0,T,b,y\n2,U,ａ,x\n2,U,B.,y\n")
+    assert [(source["key"], list(source["outputs"])) for source in sources] == [
+        ("1", ["a", "b"]),
+        ("2", ["a", "b"]),
+    ]
+
+
+def test_a_column_with_one_value_throughout_is_no_system():
+    assert read("id,source,a,checked\n1,T,x,yes\n2,U,y,yes\n")[0]["outputs"] == {"a": "x"}
+
+
 def test_columns_can_be_mapped():
     columns = {"id": "n", "source": "de", "outputs": ["a", "b"]}
     assert read("n,de,a,b,domain\n007,Ein Café,x,y,news\n", columns=columns) == EXPECTED

@@ -11,7 +11,7 @@ from tests.raters import ScriptedRater
 EXPECTED = {
     "adequacy": "Fleiss",
     "rating": "Question: faithfulness",
-    "direct-assessment": "standardised",
+    "direct-assessment": "z-scores",
     "pairwise": "Bradley",
     "ranking": "Bradley",
     "best-worst": "Bradley",

@@ -73,6 +73,18 @@ def test_twenty_raters_at_once_fill_each_place_exactly_once(server):
     ) == {3}
 
 
+def test_creating_studies_while_raters_work_holds_nobody_up(server):
+    _, link = create(server, "title: Busy\ndata: data.jsonl", output_rows(30))
+    upload = {
+        "data": {"definition": "title: Meanwhile"},
+        "files": {"data": ("a.jsonl", as_jsonl(output_rows()))},
+    }
+    with ThreadPoolExecutor() as pool:
+        rated = pool.submit(rate_at_once, link, 4)
+        created = {server.api().post("studies/", **upload).status_code for _ in range(15)}
+    assert (created, rated.result()) == ({201}, [30] * 4)
+
+
 def test_one_form_sent_many_times_at_once_is_stored_once(server):
     slug, link = create(server, "title: Clicks\ndata: data.jsonl", output_rows())
     rater = ScriptedRater(link).begin()

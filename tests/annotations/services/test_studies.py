@@ -64,9 +64,8 @@ def test_what_raters_have_seen_cannot_change():
     assert Output.objects.count() == 9
 
 
-def test_a_large_upload_goes_to_a_worker(team, monkeypatch):
-    monkeypatch.setattr(imports, "READ_AT_ONCE_BYTES", 10)
-    upload = Upload(name="big.jsonl", data=as_jsonl(output_rows()), user=team.owner.user)
+def test_a_large_upload_goes_to_a_worker(team):
+    upload = Upload(name="big.jsonl", size=10**7, data=as_jsonl(output_rows()), user=team.owner.user)
     study = imports.create_from_upload(team.study.definition, upload, user=upload.user)
     assert not study.sources.exists()
     run_jobs()

@@ -2,7 +2,7 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.models import Judgment, Rater, Study
-from tests.factories import answer, arrive
+from tests.factories import answer, arrive, run_jobs
 
 SHEET = b"Doc;Article;old;new;Topic\n1;A text;Short;Shorter;sport\n"
 
@@ -36,6 +36,14 @@ def test_upload_confirm_the_columns_and_create(team):
     team.outsider.post(set_up, guessed | {"id": "Doc", "outputs": ["old", "new"], "design": "pairwise"})
     study = Study.objects.get(memberships__user=team.outsider.user)
     assert (study.state, study.systems, study.task_count) == ("draft", ["old", "new"], 1)
+
+
+def test_a_large_file_is_previewed_by_a_worker(team):
+    rows = b"".join(b"%d;%s;a;b;c\n" % (number, b"long " * 100) for number in range(2, 5001))
+    set_up = team.owner.post("/new/", {"data": SimpleUploadedFile("large.csv", SHEET + rows)}).url
+    assert team.owner.get(set_up).status_code == 202
+    run_jobs()
+    assert "5,000 rows" in team.owner.get(set_up).text
 
 
 def test_a_file_that_is_no_table_is_refused_on_the_form(team):

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
 
 from annotations.models import Job
+from annotations.models.jobs import JobQuerySet
 from annotations.services.jobs import wait_for
 
 
-def job_for(request: HttpRequest, own: QuerySet[Job], start: Callable[[], Job]) -> Job:
+def job_for(request: HttpRequest, own: JobQuerySet, start: Callable[[], Job]) -> Job:
     """A waiting page asks for the job that it started: in a running study, the newest would never be done."""
     number = request.GET.get("job", "")
     earlier = own.light().filter(pk=number).first() if number.isdecimal() and len(number) < 16 else None
@@ -19,7 +19,7 @@ def job_for(request: HttpRequest, own: QuerySet[Job], start: Callable[[], Job]) 
 
 
 def waiting_page(request: HttpRequest, job: Job) -> HttpResponse:
-    response = render(request, "analytics/waiting.html", {"job": job}, status=202 if not job.error else 200)
+    response = render(request, "waiting.html", {"job": job}, status=202 if not job.error else 200)
     if not job.error:
         query = request.GET.copy()
         query["job"] = str(job.pk)

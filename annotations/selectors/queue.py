@@ -1,0 +1,80 @@
+"""Which task a rater should get next, and how it is to be shown."""
+
+import random
+from typing import NamedTuple
+
+from annotations import layouts, sql
+from annotations.definition import Definition
+from annotations.models import Rater
+
+# A scalar subquery, unlike NOT EXISTS, leaves a planner no choice but to walk the queue's index and stop
+# at the first fit. That is what keeps the cost of a judgment the same in a study of any size.
+UNSEEN_TASK = (
+    "t.taken < t.places AND (SELECT 1 FROM assignment a WHERE a.task_id = t.id AND a.rater_id = %s) IS NULL"
+)
+UNSEEN_SOURCE = "(SELECT 1 FROM assignment a WHERE a.apart_id = s.id AND a.rater_id = %s) IS NULL"
+HAS_UNSEEN_TASK = f"(SELECT 1 FROM task t WHERE t.source_id = s.id AND {UNSEEN_TASK} LIMIT 1) IS NOT NULL"
+NEEDIEST_SOURCE = (
+    "SELECT s.id FROM source s WHERE s.study_id = %s AND s.need > 0 AND {} "
+    "ORDER BY s.wave, s.need DESC, s.turn LIMIT 1"
+)
+
+
+class OpenTask(NamedTuple):
+    id: int
+    source_id: int
+    systems: str
+    places: int
+    taken: int
+
+    @property
+    def names(self) -> list[str]:
+        return [name for systems in layouts.decode(self.systems) for name in systems]
+
+
+def choose_tasks(rater: Rater) -> list[OpenTask]:
+    """The rater's next task or, under `together`, all of their next source's."""
+    tasks = open_tasks(rater)
+    random.shuffle(tasks)
+    if rater.study.definition.source_rule == "together" or not tasks:
+        return tasks
+
+    # Spread each rater evenly over the systems, so that a harsh rater is not mistaken for a bad system.
+    def exposure(task: OpenTask) -> tuple[float, int]:
+        counts = [rater.exposure.get(name, 0) for name in task.names]
+        return sum(counts) / len(counts), task.taken - task.places
+
+    return [min(tasks, key=exposure)]
+
+
+def open_tasks(rater: Rater) -> list[OpenTask]:
+    """The tasks that the rater may take, of the neediest source that has any."""
+    fits = UNSEEN_SOURCE if rater.study.definition.source_rule == "apart" else HAS_UNSEEN_TASK
+    rows = sql.run(
+        "SELECT t.id, t.source_id, t.systems, t.places, t.taken FROM task t "
+        f"WHERE t.source_id = ({NEEDIEST_SOURCE.format(fits)}) AND {UNSEEN_TASK}",
+        *(rater.study_id, rater.pk, rater.pk),
+    )
+    return [OpenTask(*row) for row in rows]
+
+
+def shown_order(definition: Definition, task: OpenTask) -> list[int]:
+    """Random for each task, and turned by one for each place, so that no output keeps a side."""
+    order = list(range(len(layouts.decode(task.systems))))
+    if len(order) > 1:
+        random.Random(f"{definition.seed}:{task.id}").shuffle(order)
+    turn = task.taken % len(order)
+    return order[turn:] + order[:turn]
+
+
+def check_at(rater: Rater, number: int) -> int | None:
+    """The check task that belongs on this page, if any. Each run of pages hides one at a random place."""
+    quality = rater.study.definition.quality
+    run, page = divmod(number - quality.training - 1, quality.check_every)
+    if run >= len(quality.checks):
+        return None
+    # Seeded with values that the rater never sees, so that they cannot work out the places.
+    draw = random.Random(f"{rater.pk}:{rater.created_at}")
+    order = draw.sample(range(len(quality.checks)), len(quality.checks))
+    pages = [draw.randrange(quality.check_every) for _ in range(run + 1)]
+    return order[run] if page == pages[run] else None
