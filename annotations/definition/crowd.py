@@ -10,6 +10,8 @@ from annotations.questions.base import Line, Section
 Outcome = Literal["finished", "screened_out", "declined", "no_work"]
 Money = Annotated[Decimal, Field(ge=0, max_digits=10, decimal_places=2)]
 Origin = Annotated[str, Field(pattern=r"^https?://(\*\.)?[A-Za-z0-9.-]+(:\d+)?$")]
+# The least that Prolific allows.
+HOURLY_FLOORS = {"GBP": Decimal("6.00"), "USD": Decimal("8.00")}
 
 
 class Pay(Section):
@@ -17,6 +19,10 @@ class Pay(Section):
     per: Literal["task", "batch"] = "task"
     currency: str = Field("USD", pattern=r"^[A-Z]{3}$")
     hourly_floor: Money | None = None
+
+    @property
+    def floor(self) -> Decimal | None:
+        return HOURLY_FLOORS.get(self.currency) if self.hourly_floor is None else self.hourly_floor
 
 
 class Crowd(Section):

@@ -1,0 +1,1 @@
+"""Paying raters, and running a study on Prolific."""

@@ -1,0 +1,68 @@
+"""Raters' flags, from a worker. The handler imports pandas; asking does not."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from annotations.models import Assignment, Job, Study
+from annotations.models.raters import pseudonym
+from annotations.services.jobs import cached_job, wait_for
+
+KEY = "flags"
+# So that paging through the raters of a running study cannot keep a worker busy.
+REST = timedelta(seconds=10)
+NAMES = {
+    "speeding": "Speeding",
+    "same_answer": "Same answer",
+    "repeated_reasons": "Repeated reasons",
+    "low_agreement": "Low agreement",
+    "failed_checks": "Failed checks",
+}
+Signs = dict[str, list[dict[str, Any]]]
+
+
+def signs_of(study: Study) -> Signs | None:
+    """Each pseudonym's signs, which may be a little behind. None until a worker has first looked."""
+    if not study.raters.filter(answered__gt=0).exists():
+        return {}
+    runs = study.jobs.filter(key=KEY).order_by("-pk")
+    done = runs.filter(state=Job.State.DONE)
+    if not done.filter(created_at__gt=timezone.now() - REST).exists():
+        job = cached_job(study, KEY, f"{__name__}.find_signs", "Checking the raters")
+        # A short wait is better than a verdict on stale flags, but a large study would wait in vain.
+        if study.task_count <= 3000 or not done.exists():
+            wait_for(job)
+    return done.values_list("result", flat=True).first()
+
+
+def raised(signs: Signs | None, rater: str) -> list[str]:
+    return [sign["name"] for sign in (signs or {}).get(rater, []) if sign["flagged"]]
+
+
+def check_results(study: Study) -> dict[str, tuple[int, int]]:
+    seen = Assignment.objects.filter(rater__study=study, purpose="check", state__in=["passed", "failed"])
+    counts = seen.values_list("rater__number").annotate(
+        Count("pk", filter=Q(state="passed")), seen=Count("pk")
+    )
+    return {pseudonym(number): (passed, shown) for number, passed, shown in counts}
+
+
+def find_signs(job: Job) -> Signs:
+    from analytics.reports import judgments_of, scale_of
+    from analytics.statistics.rater_flags import flag_raters
+
+    assert job.study
+    scales = {question.name: scale_of(job.study, question) for question in job.study.definition.questions}
+    everything = judgments_of(job.study).rename(columns={"task": "item", "systems": "system"})
+    columns = ["item", "source", "rater", "question", "label", "reason", "seconds"]
+    if any(scale.kind == "comparison" for scale in scales.values()):
+        columns.append("system")
+    checks, is_excluded = check_results(job.study), everything["status"] == "excluded"
+    frame = everything[columns].astype({"seconds": float})
+    # Excluded raters keep their evidence, but the others are no longer measured against them.
+    found = flag_raters(frame[~is_excluded], checks=checks, scales=scales)
+    if excluded := set(frame["rater"][is_excluded]):
+        found += [row for row in flag_raters(frame, checks=checks, scales=scales) if row["rater"] in excluded]
+    return {row["rater"]: [{"name": NAMES[s["kind"]], **s} for s in row["checks"]] for row in found}

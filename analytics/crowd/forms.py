@@ -1,0 +1,177 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from annotations.definition.crowd import HOURLY_FLOORS
+from annotations.errors import InputError
+from annotations.forms.base import Form, long_text
+from annotations.models import Study
+from annotations.permissions import visible_studies
+from annotations.recruiting import bonuses
+from annotations.recruiting.models import Listing
+from annotations.recruiting.offers import MOST_PLACES
+from annotations.services.studies import revise
+
+MOST_NAMES, MOST_QUOTA, LONGEST_NAME, LONGEST_REASON = 1000, 1_000_000, 200, 300
+CODES = {
+    "finished": "Finished",
+    "screened_out": "Screened out",
+    "declined": "Declined",
+    "no_work": "No work left",
+}
+PAY = ["amount", "per", "currency", "hourly_floor"]
+# Prolific holds a copy of these, which cannot change once it is published.
+FIXED_BY_PROLIFIC = [
+    "id_parameter",
+    "require_id",
+    "keep_parameters",
+    "batch_size",
+    "redirect",
+    *CODES,
+    *PAY[:3],
+]
+
+
+def money(label: str, **options: Any) -> forms.DecimalField:
+    return forms.DecimalField(label=label, decimal_places=2, **options)
+
+
+class WordsField(forms.CharField):
+    """A list, typed with spaces or commas."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return " ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return str(super().clean(self.prepare_value(value))).replace(",", " ").split()
+
+
+class InviteForm(Form):
+    names = long_text("Names", 4, help_text="One a line. Reports and exports show only pseudonyms.")
+    quota = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MOST_QUOTA,
+        help_text="The most tasks for each. Empty: no limit.",
+    )
+
+    def clean_names(self) -> list[str]:
+        names: list[str] = self.cleaned_data["names"].splitlines()
+        if len(names) > MOST_NAMES or max(map(len, names)) > LONGEST_NAME:
+            raise forms.ValidationError(
+                f"Give up to {MOST_NAMES:,} names of up to {LONGEST_NAME} characters."
+            )
+        return names
+
+
+class ExcludeForm(Form):
+    reason = forms.CharField(max_length=LONGEST_REASON, help_text="It goes into the report, so name nobody.")
+
+
+class PanelForm(Form):
+    """The study file's `crowd` section, laid flat."""
+
+    batch_size = forms.IntegerField(required=False, help_text="Tasks for each rater. Empty: no limit.")
+    id_parameter = forms.CharField(label="Name of the id in the link", help_text="As in …/?pid=123.")
+    keep_parameters = WordsField(label="Other parameters to keep", required=False)
+    require_id = forms.BooleanField(label="Turn away anyone who comes without an id", required=False)
+    keep_out = forms.MultipleChoiceField(
+        label="Keep out those who took part in", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    frame_origins = WordsField(
+        label="Sites that may show the study in a frame",
+        required=False,
+        help_text="Such as https://panel.example.",
+    )
+    redirect = forms.CharField(
+        label="Send raters back to", required=False, help_text="An address. {code} and {id} are filled in."
+    )
+    amount = money("Amount", required=False)
+    per = forms.ChoiceField(label="For each", choices=[("task", "Task"), ("batch", "Batch")], initial="task")
+    currency = forms.CharField(initial="USD")
+    hourly_floor = money(
+        "Hourly floor",
+        required=False,
+        help_text="By default "
+        + " or ".join(f"{least} {name}" for name, least in HOURLY_FLOORS.items())
+        + ".",
+    )
+
+    def __init__(self, data: Any, study: Study, user: User) -> None:
+        crowd = study.definition.crowd.model_dump()
+        super().__init__(data, initial=crowd | crowd["codes"] | (crowd["pay"] or {}))
+        self.study, self.user = study, user
+        for outcome, label in CODES.items():
+            self.fields[outcome] = forms.CharField(label=label, required=False)
+        others = visible_studies(user).exclude(pk=study.pk).filter(imported=False).order_by("-pk")
+        self.others = {other.slug: other.title for other in others}
+        self.fields["keep_out"].choices = self.others.items()  # type: ignore[attr-defined]
+        self.is_on_prolific = Listing.objects.filter(study=study).exclude(status="UNPUBLISHED").exists()
+        for name in FIXED_BY_PROLIFIC:
+            self.fields[name].disabled = self.is_on_prolific
+
+    def save(self) -> None:
+        values = dict(self.cleaned_data)
+        pay, codes = ({name: values.pop(name) for name in names} for names in (PAY, CODES))
+        crowd = values | {
+            "codes": {outcome: code for outcome, code in codes.items() if code},
+            "pay": None if pay["amount"] is None else pay | {"currency": pay["currency"].upper()},
+            "redirect": values["redirect"] or None,
+            # A colleague may have chosen studies that this user cannot see.
+            "keep_out": values["keep_out"] + [s for s in self.initial["keep_out"] if s not in self.others],
+        }
+        try:
+            revise(self.study, {"crowd": crowd}, user=self.user)
+        except InputError as error:
+            path, _, cause = str(error).partition(": ")
+            field = next((part for part in path.split(".") if part in self.fields), None)
+            raise InputError(cause, field=field) from error
+
+
+class TokenForm(Form):
+    token = forms.CharField(
+        label="API token",
+        widget=forms.PasswordInput(attrs={"autocomplete": "off"}),
+        help_text="It is stored encrypted, and used only for what you yourself ask.",
+    )
+
+
+class OfferForm(Form):
+    """Collects an Offer, which checks the values."""
+
+    project = forms.ChoiceField()
+    description = long_text(
+        "Description", 4, help_text="What participants read on Prolific before they join."
+    )
+    batch_size = forms.IntegerField(label="Tasks for each participant")
+    minutes = forms.IntegerField(label="Minutes that takes")
+    reward = money("Reward for each", help_text="In the project’s currency, such as 1.50.")
+    places = forms.IntegerField(required=False, help_text="Empty: as many as the study needs.")
+    approval_rate = forms.IntegerField(label="Least approval rate (%)", required=False, initial=95)
+    approvals = forms.IntegerField(label="Least number of approvals", required=False)
+    language = forms.CharField(label="Fluent in", required=False, help_text="Such as English.")
+    signed = forms.BooleanField(
+        label="Verify Prolific’s signed link", required=False, help_text="Only some workspaces have it."
+    )
+
+    def __init__(self, data: Any, projects: list[dict[str, str]], initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        choices = [(each["id"], f"{each['title']} ({each['currency']})") for each in projects]
+        self.fields["project"].choices = choices  # type: ignore[attr-defined]
+
+
+class PlacesForm(Form):
+    more = forms.IntegerField(label="More places", min_value=1, max_value=MOST_PLACES)
+
+
+class PriceForm(Form):
+    price = money("Price")
+    bonus = forms.IntegerField(required=False)
+
+
+class BonusForm(Form):
+    amount = money("Bonus for each", min_value=bonuses.SMALLEST, max_value=bonuses.LARGEST)
+    raters = WordsField(
+        required=False, help_text="Such as R001 R007. Empty: all who are approved and not excluded."
+    )

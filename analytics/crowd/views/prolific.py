@@ -1,0 +1,97 @@
+"""The Prolific page. Each of its forms names its action in its button."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from analytics.crowd.forms import BonusForm, OfferForm, PlacesForm, PriceForm, TokenForm
+from annotations.errors import InputError
+from annotations.forms.base import Form
+from annotations.models import Role, Study
+from annotations.recruiting import bonuses, listings, tokens
+from annotations.recruiting.models import Credential, Listing
+from annotations.recruiting.offers import read_offer
+from annotations.recruiting.standing import raters_needed, standing
+from annotations.services.jobs import wait_for
+from annotations.views.responses import public_link, study_page, study_view, user_of
+
+USUAL_BATCH = 20
+
+
+@study_view(Role.OWNER)
+def prolific(request: HttpRequest, study: Study) -> HttpResponse:
+    action = request.POST.get("action", "")
+    credential = Credential.objects.filter(user=user_of(request)).first()
+    listing = Listing.objects.filter(study=study).first()
+    state = standing(listing) if listing else None
+    forms = forms_for(request, study, credential, state)
+    if request.method == "POST":
+        if (form := forms.get(action)) is None:
+            try:
+                press(request, study, action)
+            except InputError as error:
+                messages.error(request, str(error))
+            return after_a_moment(request, study)
+        if form.is_valid():
+            with form.showing_errors():
+                submit(request, study, action, form.cleaned_data)
+                return after_a_moment(request, study)
+    return study_page(request, study, "crowd/prolific.html", credential=credential, state=state, forms=forms)
+
+
+def forms_for(
+    request: HttpRequest, study: Study, credential: Credential | None, state: dict[str, Any] | None
+) -> dict[str, Form]:
+    def sent(action: str) -> Any:
+        return request.POST if request.POST.get("action") == action else None
+
+    offer = state["offer"] if state else {"batch_size": study.definition.crowd.batch_size or USUAL_BATCH}
+    return {
+        "connect": TokenForm(sent("connect")),
+        "draft": OfferForm(sent("draft"), (credential and credential.projects) or [], offer),
+        "places": PlacesForm(sent("places"), initial={"more": (state and state["places_short"]) or None}),
+        "bonus": BonusForm(sent("bonus")),
+    }
+
+
+def submit(request: HttpRequest, study: Study, action: str, values: dict[str, Any]) -> None:
+    user = user_of(request)
+    match action:
+        case "connect":
+            wait_for(tokens.connect(user, values["token"]))
+        case "draft":
+            if values["places"] is None:
+                values["places"] = max(raters_needed(study, max(values["batch_size"], 1)), 1)
+            listings.draft(study, read_offer(values), public_link(request, study.rater_path), user=user)
+        case "places":
+            listings.price_places(study, values["more"], user=user)
+        case "bonus":
+            bonuses.ask(study, **values, user=user)
+
+
+def press(request: HttpRequest, study: Study, action: str) -> None:
+    """The forms in which nothing is typed."""
+    user, priced = user_of(request), PriceForm(request.POST)
+    values = priced.cleaned_data if priced.is_valid() else {}
+    match action:
+        case "disconnect":
+            tokens.disconnect(user)
+        case "pause" | "resume" | "refresh":
+            listings.PLAIN_ACTIONS[action](study, user=user)
+        case "approve":
+            listings.approve(study, excluded_too="excluded_too" in request.POST, user=user)
+        case "confirm" if values:
+            listings.confirm(study, values["price"], user=user)
+        case "pay" if values:
+            bonuses.confirm(study, values["bonus"], values["price"], user=user)
+        case "discard" if values:
+            bonuses.discard(study, values["bonus"], user=user)
+        case _:
+            raise InputError("That form was incomplete. Try again.")
+
+
+def after_a_moment(request: HttpRequest, study: Study) -> HttpResponse:
+    listings.wait_for_worker(study)
+    return redirect(request.path)

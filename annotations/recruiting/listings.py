@@ -1,0 +1,158 @@
+"""What an owner asks of Prolific. Each request is stored, and a worker carries it out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+from urllib.parse import urlsplit
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from annotations import sql
+from annotations.errors import InputError
+from annotations.models import Job, Study
+from annotations.recruiting import offers
+from annotations.recruiting.models import Listing, Submission
+from annotations.recruiting.tokens import credential_of
+from annotations.selectors.rating import ending, why_not_open
+from annotations.services.events import log
+from annotations.services.jobs import enqueue, wait_for
+from annotations.services.studies import revise
+
+JOB_KEY = "prolific"
+LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1", "0.0.0.0")
+PAID = ["APPROVED", "PARTIALLY APPROVED"]
+
+
+def schedule(study: Study) -> None:
+    """One job at a time for each listing, as Prolific asks of bulk calls. Call it under the study's lock."""
+    jobs = study.jobs.filter(key=JOB_KEY).light()
+    if not jobs.pending().exists():
+        jobs.delete()
+        enqueue("annotations.recruiting.sync.run", "Talking to Prolific", study=study, key=JOB_KEY)
+
+
+def wait_for_worker(study: Study) -> None:
+    if job := study.jobs.filter(key=JOB_KEY).light().first():
+        with suppress(Job.DoesNotExist):  # The next job has replaced it.
+            wait_for(job)
+
+
+def listing_of(study: Study) -> Listing:
+    if listing := Listing.objects.filter(study=study).first():
+        listing.study = study
+        return listing
+    raise InputError("Make the draft on Prolific first.")
+
+
+@contextmanager
+def asking(study: Study, user: User, action: str) -> Iterator[Listing]:
+    """Hands the action to a worker, with this user's own token, unless the block refuses it."""
+    credential_of(user)
+    with sql.changing(study, results=False):
+        listing = listing_of(study)
+        if listing.wanted:
+            raise InputError("A worker is still on your last request to Prolific. Wait for it to finish.")
+        yield listing
+        listing.change(wanted=action, user=user, error="")
+        schedule(study)
+
+
+def draft(study: Study, offer: offers.Offer, shared_link: str, *, user: User) -> None:
+    """Makes or changes the draft, and has it priced. This costs nothing."""
+    project = next((each for each in credential_of(user).projects or [] if each["id"] == offer.project), None)
+    if project is None:
+        raise InputError("This is not one of your Prolific projects.", field="project")
+    if urlsplit(shared_link).hostname in LOCAL_HOSTS:
+        raise InputError("Participants cannot reach this machine. Start Adequa with --public-url first.")
+    crowd = offers.crowd_for(offer, project["currency"], study.definition.crowd)
+    assert crowd.pay
+    offers.check_fair(offer, crowd.pay)
+    terms = offer.model_dump(mode="json")
+    with sql.changing(study):
+        Listing.objects.get_or_create(study=study, defaults={"terms": terms})
+        with asking(study, user, "draft") as listing:
+            if listing.is_published:
+                raise InputError("Prolific does not let a published study’s terms change.")
+            revise(study, {"crowd": crowd.model_dump(mode="json")}, user=user)
+            listing.change(terms=terms, address=shared_link, price=None, priced_places=offer.places)
+            listing.change(workspace=project["workspace"], currency=project["currency"])
+
+
+def price_places(study: Study, more: int, *, user: User) -> None:
+    with asking(study, user, "price") as listing:
+        check_published(listing)
+        listing.change(price=None, priced_places=listing.places + more)
+
+
+def confirm(study: Study, price: Decimal, *, user: User) -> None:
+    """Says yes to the price that the owner saw: that of the draft, or of more places."""
+    with asking(study, user, "buy") as listing:
+        if listing.price != price:
+            raise InputError("This is not the price on offer. Look at it again.", field="price")
+        check_ready(listing)
+        bought = f"{listing.priced_places} places in all, for {listing.price} {listing.currency}"
+        log(study, user, "confirmed a price", bought)
+
+
+def check_ready(listing: Listing) -> None:
+    definition = listing.study.definition
+    if why_not_open(listing.study) or definition.invited_only:
+        raise InputError("Open the study to its shared link first, or participants would be turned away.")
+    if has_drifted(listing):
+        raise InputError("The study’s panel settings no longer fit its terms on Prolific.")
+
+
+def has_drifted(listing: Listing) -> bool:
+    crowd = listing.study.definition.crowd
+    return offers.crowd_for(listing.offer, listing.currency, crowd) != crowd
+
+
+def check_published(listing: Listing) -> None:
+    if not listing.is_published:
+        raise InputError("Publish the study on Prolific first.")
+
+
+def pause(study: Study, *, user: User) -> None:
+    with asking(study, user, "pause") as listing:
+        check_published(listing)
+        log(study, user, "paused on Prolific")
+
+
+def resume(study: Study, *, user: User) -> None:
+    with asking(study, user, "resume") as listing:
+        check_published(listing)
+        check_ready(listing)
+        log(study, user, "resumed on Prolific")
+
+
+def refresh(study: Study, *, user: User) -> None:
+    with asking(study, user, "refresh"):
+        pass
+
+
+PLAIN_ACTIONS = {"pause": pause, "resume": resume, "refresh": refresh}
+
+
+def approvable(listing: Listing) -> list[Submission]:
+    """One waiting submission for each rater who finished here, whichever code they entered there."""
+    dealt_with = listing.submissions.filter(Q(approving=True) | Q(status__in=PAID)).exclude(rater=None)
+    waiting = listing.submissions.filter(status="AWAITING REVIEW").exclude(
+        rater__in=dealt_with.values("rater")
+    )
+    found = {}
+    for submission in waiting.select_related("rater"):
+        if rater := submission.rater:
+            rater.study = listing.study
+            if ending(rater) == "finished":
+                found[rater.pk] = submission
+    return list(found.values())
+
+
+def approve(study: Study, *, excluded_too: bool, user: User) -> None:
+    with asking(study, user, "approve") as listing:
+        chosen = [s.pk for s in approvable(listing) if excluded_too or not (s.rater and s.rater.exclusion)]
+        if not chosen:
+            raise InputError("Nobody who finished is waiting for approval.")
+        listing.submissions.filter(pk__in=chosen).update(approving=True)
+        log(study, user, "approved", f"{len(chosen)} submissions on Prolific")

@@ -1,0 +1,102 @@
+"""What is known of a study on Prolific. No participant's or submission's id is stored here, so erasing a
+rater needs no step of its own: jobs read the ids from Prolific, and match them by their hashes."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotations.models import Rater, Study
+from annotations.recruiting.offers import Offer
+
+
+class Credential(models.Model):
+    """One researcher's Prolific token."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    sealed = models.TextField(help_text="Encrypted with the installation's secret key.")
+    projects = models.JSONField(null=True, help_text="Null until a worker has tried the token.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "prolific_credential"
+
+
+class Listing(models.Model):
+    """A study as it is offered on Prolific."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, help_text="Whose token.")
+    terms = models.JSONField(help_text="An Offer.")
+    workspace = models.TextField()
+    currency = models.CharField(max_length=3)
+    address = models.TextField(help_text="The shared link, as participants reach it.")
+    remote_id = models.TextField(blank=True)
+    status = models.TextField(default="UNPUBLISHED", help_text="As Prolific spells it.")
+    places = models.PositiveIntegerField(default=0)
+    price = models.DecimalField(max_digits=14, decimal_places=2, null=True, help_text="Awaits a yes.")
+    priced_places = models.PositiveIntegerField(default=0, help_text="The total once that price is paid.")
+    keys = models.JSONField(default=dict, help_text="Prolific's public keys, for the signed link.")
+    wanted = models.TextField(blank=True, help_text="The one action that a worker has yet to finish.")
+    error = models.TextField(blank=True, help_text="Of the last action.")
+    sync_error = models.TextField(blank=True)
+    tried_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "prolific_listing"
+
+    @property
+    def offer(self) -> Offer:
+        return Offer.model_validate(self.terms)
+
+    @property
+    def is_published(self) -> bool:
+        return self.status != "UNPUBLISHED"
+
+    def change(self, **values: object) -> None:
+        """Writes these fields alone, because a page and a worker may hold the same listing."""
+        Listing.objects.filter(pk=self.pk).update(**values)
+        for name, value in values.items():
+            setattr(self, name, value)
+
+
+class Submission(models.Model):
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="submissions", db_index=False)
+    digest = models.CharField(max_length=64, help_text="A hash of Prolific's id for it.")
+    rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="submissions")
+    status = models.TextField()
+    approving = models.BooleanField(default=False, help_text="An owner has asked for its approval.")
+    freed = models.BooleanField(default=False, help_text="Its places were freed, which happens once.")
+
+    class Meta:
+        db_table = "prolific_submission"
+        constraints = [
+            models.UniqueConstraint(fields=["listing", "digest"], name="one_submission_per_id"),
+            models.UniqueConstraint(fields=["rater"], condition=Q(approving=True), name="one_approval"),
+        ]
+
+
+class Bonus(models.Model):
+    """One bulk payment, of the same amount for each submission."""
+
+    class State(models.TextChoices):
+        ASKED = "asked"
+        PRICED = "priced"
+        CONFIRMED = "confirmed"
+        SENT = "sent"  # It may have been paid, so it is never sent again.
+        PAID = "paid"
+
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="bonuses")
+    submissions = models.ManyToManyField(Submission, related_name="bonuses")
+    amount = models.DecimalField(max_digits=10, decimal_places=2)
+    price = models.DecimalField(max_digits=14, decimal_places=2, null=True, help_text="With fees and VAT.")
+    remote_id = models.TextField(blank=True)
+    state = models.CharField(max_length=9, choices=State, default=State.ASKED)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "prolific_bonus"
+
+    def move(self, before: State, after: State, **values: object) -> bool:
+        """Of several processes that try the same step, one succeeds."""
+        return bool(Bonus.objects.filter(pk=self.pk, state=before).update(state=after, **values))

@@ -1,0 +1,54 @@
+"""Where a study stands on Prolific, for its page and the API."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, Max, Sum
+
+from annotations.models import Study
+from annotations.recruiting.listings import approvable, has_drifted
+from annotations.recruiting.models import Listing
+from annotations.recruiting.submissions import taken_places
+
+
+def raters_needed(study: Study, batch_size: int) -> int:
+    """The fewest new raters who can fill the open places."""
+    need = study.sources.aggregate(all=Sum("need", default=0), most=Max("need", default=0))
+    is_apart = study.definition.source_rule == "apart"
+    fewest = need["most"] if is_apart else min(need["most"], study.definition.raters_per_task)
+    return int(max(math.ceil(need["all"] / batch_size), fewest))
+
+
+def standing(listing: Listing) -> dict[str, Any]:
+    study, submissions, ready = listing.study, listing.submissions, approvable(listing)
+    statuses = Counter(submissions.values_list("status", flat=True))
+    approving = submissions.filter(approving=True, status="AWAITING REVIEW").count()
+    free, needed = listing.places - taken_places(listing), raters_needed(study, listing.offer.batch_size)
+    unpaid = submissions.filter(status="TIMED-OUT", rater__stage="finished")
+    strangers = study.raters.exclude(panel_id="").filter(submissions=None)
+    return {
+        "status": listing.status,
+        "offer": listing.terms,
+        "currency": listing.currency,
+        "places": listing.places,
+        "price": None if listing.wanted else listing.price,
+        "priced_places": listing.priced_places,
+        "busy": bool(listing.wanted),
+        "problems": list(dict.fromkeys(filter(None, [listing.error, listing.sync_error]))),
+        "drifted": has_drifted(listing),
+        "submissions": dict(statuses.most_common()),
+        "approvable": len(ready),
+        "approvable_excluded": sum(bool(each.rater and each.rater.exclusion) for each in ready),
+        "approving": approving,
+        "to_review": statuses["AWAITING REVIEW"] - len(ready) - approving,
+        "finished_too_late": unpaid.count(),
+        "without_submission": strangers.count() if listing.is_published else 0,
+        "places_short": max(needed - max(free, 0), 0),
+        "turning_away": listing.status == "ACTIVE" and free > 0 and (not needed or study.state != "open"),
+        "bonuses": list(
+            listing.bonuses.order_by("pk")
+            .values("id", "amount", "price", "state")
+            .annotate(raters=Count("submissions"))
+        ),
+    }

@@ -1,0 +1,57 @@
+"""Matching Prolific's submissions to raters, and freeing the places of those who left."""
+
+from annotations import sql
+from annotations.recruiting.client import Prolific
+from annotations.recruiting.models import Listing, Submission
+from annotations.services.holds import release
+from annotations.services.raters import exclude, identity
+
+GONE = ["RETURNED", "TIMED-OUT"]
+RETURNED = "Returned their submission on Prolific"
+
+
+def match_submissions(prolific: Prolific, listing: Listing) -> dict[str, str]:
+    """Stores each submission's status and rater. Returns Prolific's ids by their hashes, for this job alone."""
+    study = listing.study
+    remote = prolific.rows("submissions/", study=listing.remote_id, ordering="started_at")
+    rows = {identity(study, row["id"]): row for row in remote}
+    with sql.changing(study, results=False):
+        raters = dict(study.raters.values_list("identity", "pk"))
+        known = {
+            digest: rest for digest, *rest in listing.submissions.values_list("digest", "status", "rater")
+        }
+        changed = []
+        for digest, row in rows.items():
+            status, rater = row["status"], raters.get(identity(study, row["participant_id"]))
+            if known.get(digest) != [status, rater]:
+                changed.append(Submission(listing=listing, digest=digest, status=status, rater_id=rater))
+        Submission.objects.bulk_create(
+            changed,
+            update_conflicts=True,
+            update_fields=["status", "rater"],
+            unique_fields=["listing", "digest"],
+        )
+        free_places(listing)
+    return {digest: row["id"] for digest, row in rows.items()}
+
+
+def free_places(listing: Listing) -> None:
+    """Returning a submission withdraws its work, so those answers are excluded. After a time-out they stay."""
+    still_here = listing.submissions.exclude(status__in=GONE).exclude(rater=None).values("rater")
+    gone = listing.submissions.filter(status__in=GONE, freed=False).exclude(rater__in=still_here)
+    for submission in gone.select_related("rater"):
+        if (rater := submission.rater) is None:
+            continue
+        rater.study = listing.study
+        is_returned = submission.status == "RETURNED"
+        if rater.hold_until:
+            release(listing.study, rater.pk)
+        if is_returned and rater.answered and not rater.exclusion:
+            exclude(rater, RETURNED, user=None)
+        # Someone who returned before answering might yet answer, so they are looked at again.
+        if rater.answered or not is_returned:
+            listing.submissions.filter(pk=submission.pk).update(freed=True)
+
+
+def taken_places(listing: Listing) -> int:
+    return listing.submissions.exclude(status__in=[*GONE, "REJECTED", "SCREENED OUT"]).count()
