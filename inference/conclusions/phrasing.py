@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 MODALS = "can|cannot|could|might|must|shall|should|would"
 FINITE_VERB = re.compile(rf"\b(?:is|are|was|were|has|have|does|did|{MODALS})(?:n['’]t)?\b")
+INFINITIVE = re.compile(r"[Tt]o (?!(?:the|an?|this|these|their|its|some|all) )[a-z]")
 RELATIVE = re.compile(r"\b(?:that|which|who|whose|where|when|to)\b")
 # A target that was cut out of a sentence may begin or end in the middle of a phrase.
 LOOSE_START = re.compile(r"^(?:(?:and|or|but|of|that|because|however|thus|therefore),? )+", re.IGNORECASE)
@@ -16,8 +17,9 @@ LOOSE_END = re.compile(r"(?:,? (?:the|a|an|and|or|but|of|to|for|from|with|by|at|
 
 def phrase_conclusion(target: str, premises: Sequence[str], *, in_favour: bool) -> str:
     words = LOOSE_END.sub("", LOOSE_START.sub("", " ".join(target.split())))
-    if _is_action(words, premises):
-        return f"We should {'' if in_favour else 'not '}{words[0].lower()}{words[1:]}."
+    if INFINITIVE.match(words) or _is_action(words, premises):
+        action = (words[0].lower() + words[1:]).removeprefix("to ")
+        return f"We should {'' if in_favour else 'not '}{action}."
     # A word such as iPhone stays as it is.
     subject = words[0].upper() + words[1:] if words.split()[0].islower() else words
     if _is_statement(words):

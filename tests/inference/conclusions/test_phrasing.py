@@ -16,6 +16,7 @@ from inference.conclusions.phrasing import phrase_conclusion
         ("Laws that are vague", "", False, "Laws that are vague should be opposed."),
         ("Zoos are cruel", "", False, "The view “Zoos are cruel” should be rejected."),
         ("Raise taxes", "States must not raise taxes.", False, "We should not raise taxes."),
+        ("To publish sources", "", True, "We should publish sources."),
         ("Schools", "Why should schools close?", True, "Schools should be supported."),
     ],
 )
