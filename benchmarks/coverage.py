@@ -1,6 +1,6 @@
 """How often intervals cover the truth, and equal systems are declared different, beside the naive t-test.
 
-python -m benchmarks.coverage [--studies 1000] [--seed 0]
+python -m benchmarks.coverage [--studies 1000] [--seed 2]
 """
 
 import argparse
@@ -142,7 +142,7 @@ def percent(shares: np.ndarray) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     figures = ("Scores", "Differences", "False alarms")
     print_header(

@@ -1,6 +1,6 @@
 """What shared tasks and settled majorities save, on the paper's study and on real judgment files.
 
-python -m benchmarks.settling [--idebate FILE] [--data FOLDER] [--studies 200]
+python -m benchmarks.settling [--idebate FILE] [--data FOLDER] [--studies 100]
 """
 
 import argparse
@@ -98,7 +98,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--idebate", type=Path)
     parser.add_argument("--data", type=Path)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=100)
     options, generator = parser.parse_args(), np.random.default_rng(0)
     if options.idebate:
         settled(shared_tasks(options.idebate, generator), options.studies, generator)

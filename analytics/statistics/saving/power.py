@@ -96,5 +96,5 @@ def _error(design: Design, v: Variances) -> tuple[float, float]:
     tastes = 2 * v.taste * (1 / people - 1 / judgments)
     by_rater = tastes + own + 2 * v.output / judgments
     variance = by_source + tastes
-    df = degrees_of_freedom(*np.array([variance, by_source, by_rater, design.sources, people]))
+    df = degrees_of_freedom(*np.array([variance, by_source, by_rater, design.sources - 1, people - 1]))
     return math.sqrt(variance), float(np.clip(df, 1, MAX_DF_PER_RATER * (people - 1)))

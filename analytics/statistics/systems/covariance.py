@@ -27,10 +27,10 @@ MAX_DENSE_CELLS = 100_000
 Table = np.ndarray | sparse.csr_array
 
 # The raters' part is estimated from few people, and these three bound what its noise can do.
-# They were set on seed 1 of benchmarks/coverage.py; the published figures are from seed 0.
+# They were set on seeds 0 and 1 of benchmarks/coverage.py; the published figures are from seed 2.
 MIN_SHARE_OF_SOURCE_VARIANCE = 0.9
 MAX_SHARE_OF_LEANINGS = 0.75
-MAX_DF_PER_RATER = 2
+MAX_DF_PER_RATER = 1.75
 
 
 @dataclass(frozen=True)
@@ -85,15 +85,27 @@ class Clusters:
             concentration += 2 * noise * leaning * _sum_of_products(sizes, squares, weights)
         return np.maximum(1 / np.maximum(concentration, TINY), 2)
 
+    def means_fitted(self, contrasts: np.ndarray) -> np.ndarray:
+        """The degrees of freedom used up: 1 where two systems have the same clusters, 2 where they share none."""
+        # The identity makes the product dense, whichever kind of table this is.
+        overlap = np.eye(self.shares.shape[1]) @ (self.shares.T @ self.shares)
+        sizes, weights = np.maximum(overlap.diagonal(), TINY), contrasts**2
+        alike = ((weights @ (overlap / np.sqrt(np.outer(sizes, sizes)))) * weights).sum(axis=1)
+        return weights.sum(axis=1) ** 2 / np.maximum(alike, TINY)
+
 
 def _sum_of_products(first: Table, second: Table, weights: np.ndarray) -> np.ndarray:
     return ((weights @ (first.T @ second)) * weights).sum(axis=1)
 
 
 def degrees_of_freedom(
-    variance: np.ndarray, by_source: np.ndarray, by_rater: np.ndarray, sources: np.ndarray, raters: np.ndarray
+    variance: np.ndarray,
+    by_source: np.ndarray,
+    by_rater: np.ndarray,
+    source_df: np.ndarray,
+    rater_df: np.ndarray,
 ) -> np.ndarray:
-    return variance**2 / np.maximum(by_source**2 / (sources - 1) + by_rater**2 / (raters - 1), TINY)
+    return variance**2 / np.maximum(by_source**2 / source_df + by_rater**2 / rater_df, TINY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +148,8 @@ class Terms:
         own = by_rater - both.variance(contrasts)
         variance = np.maximum(by_source + own, MIN_SHARE_OF_SOURCE_VARIANCE * by_source)
         leanings = MAX_SHARE_OF_LEANINGS * own.clip(0) / np.maximum(by_rater, TINY)
-        df = degrees_of_freedom(variance, by_source, by_rater, sources, raters.effective(contrasts, leanings))
+        rater_df = np.maximum(raters.effective(contrasts, leanings) - raters.means_fitted(contrasts), 1)
+        df = degrees_of_freedom(variance, by_source, by_rater, sources - 1, rater_df)
         return variance, df.clip(1, MAX_DF_PER_RATER * (raters.effective(contrasts, 0) - 1))
 
     @cached_property
