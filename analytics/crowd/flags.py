@@ -37,6 +37,12 @@ def signs_of(study: Study) -> Signs | None:
     return done.values_list("result", flat=True).first()
 
 
+def failure(study: Study) -> str:
+    """Why the last finished look for flags failed, if it did."""
+    ended = study.jobs.filter(key=KEY, state__in=[Job.State.DONE, Job.State.FAILED]).order_by("pk")
+    return ended.values_list("error", flat=True).last() or ""
+
+
 def raised(signs: Signs | None, rater: str) -> list[str]:
     return [sign["name"] for sign in (signs or {}).get(rater, []) if sign["flagged"]]
 
@@ -44,7 +50,7 @@ def raised(signs: Signs | None, rater: str) -> list[str]:
 def check_results(study: Study) -> dict[str, tuple[int, int]]:
     seen = Assignment.objects.filter(rater__study=study, purpose="check", state__in=["passed", "failed"])
     counts = seen.values_list("rater__number").annotate(
-        Count("pk", filter=Q(state="passed")), seen=Count("pk")
+        passed=Count("pk", filter=Q(state="passed")), seen=Count("pk")
     )
     return {pseudonym(number): (passed, shown) for number, passed, shown in counts}
 

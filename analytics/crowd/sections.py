@@ -97,7 +97,7 @@ def pay_and_time(study: Study, pay: PaySummary) -> list[Figures]:
     if terms := study.definition.crowd.pay:
         text += (
             f" Pay was {terms.amount:.2f} {pay.currency} a {terms.per}. "
-            f"{plural(pay.raters, 'rater')} earned {pay.total:,} {pay.currency}, with bonuses and without a panel’s fees."
+            f"{plural(pay.raters, 'rater')} earned {pay.total:,} {pay.currency}, with bonuses, before any fees."
         )
     if pay.hourly is not None:
         text += f" The median rate was {pay.hourly:,} {pay.currency} an hour"

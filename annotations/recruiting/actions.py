@@ -138,13 +138,7 @@ def resume(prolific: Prolific, listing: Listing) -> None:
 def approve(prolific: Prolific, listing: Listing) -> None:
     """Prolific pays a submission once, however often it is approved."""
     waiting = listing.submissions.filter(approving=True, status="AWAITING REVIEW")
-    try:
-        ids = match_submissions(prolific, listing)
-        chosen = [ids[digest] for digest in waiting.values_list("digest", flat=True) if digest in ids]
-        for start in range(0, len(chosen), APPROVALS_PER_CALL):
-            prolific.write(
-                "submissions/bulk-approve/", submission_ids=chosen[start : start + APPROVALS_PER_CALL]
-            )
-    except ProlificError:
-        waiting.update(approving=False)  # So that the owner can ask again.
-        raise
+    ids = match_submissions(prolific, listing)
+    chosen = [ids[digest] for digest in waiting.values_list("digest", flat=True) if digest in ids]
+    for start in range(0, len(chosen), APPROVALS_PER_CALL):
+        prolific.write("submissions/bulk-approve/", submission_ids=chosen[start : start + APPROVALS_PER_CALL])

@@ -69,21 +69,17 @@ def discard(study: Study, bonus_id: int, *, user: User) -> None:
 
 def price_bonuses(prolific: Prolific, listing: Listing) -> None:
     """Setting up a bulk payment pays nothing."""
-    asked = listing.bonuses.filter(state=State.ASKED)
-    try:
-        ids = match_submissions(prolific, listing)
-        for bonus in asked.all():
-            lines = [f"{ids[each.digest]},{bonus.amount:.2f}" for each in bonus.submissions.all()]
-            payment = prolific.write(
-                "submissions/bonus-payments/", study_id=listing.remote_id, csv_bonuses="\n".join(lines)
-            )
-            # The request is in pounds or dollars and the answer in cents: a slip would pay a hundredfold.
-            if payment["amount"] != to_cents(bonus.amount) * len(lines):
-                raise InputError("Prolific’s sum for the bonus differs from ours, so it was dropped.")
-            price = from_cents(payment["total_amount"])
-            bonus.move(State.ASKED, State.PRICED, remote_id=payment["id"], price=price)
-    finally:
-        asked.delete()
+    ids = match_submissions(prolific, listing)
+    for bonus in listing.bonuses.filter(state=State.ASKED):
+        lines = [f"{ids[each.digest]},{bonus.amount:.2f}" for each in bonus.submissions.all()]
+        payment = prolific.write(
+            "submissions/bonus-payments/", study_id=listing.remote_id, csv_bonuses="\n".join(lines)
+        )
+        # The request is in pounds or dollars and the answer in cents: a slip would pay a hundredfold.
+        if payment["amount"] != to_cents(bonus.amount) * len(lines):
+            raise InputError("Prolific’s sum for the bonus differs from ours, so it was dropped.")
+        price = from_cents(payment["total_amount"])
+        bonus.move(State.ASKED, State.PRICED, remote_id=payment["id"], price=price)
 
 
 def pay_bonuses(prolific: Prolific, listing: Listing) -> None:

@@ -13,8 +13,9 @@ from annotations.errors import InputError
 from annotations.models import Job, Study
 from annotations.recruiting import offers
 from annotations.recruiting.models import Listing, Submission
+from annotations.recruiting.pay import has_finished
 from annotations.recruiting.tokens import credential_of
-from annotations.selectors.rating import ending, why_not_open
+from annotations.selectors.rating import why_not_open
 from annotations.services.events import log
 from annotations.services.jobs import enqueue, wait_for
 from annotations.services.studies import revise
@@ -140,12 +141,11 @@ def approvable(listing: Listing) -> list[Submission]:
     waiting = listing.submissions.filter(status="AWAITING REVIEW").exclude(
         rater__in=dealt_with.values("rater")
     )
-    found = {}
+    found, is_closed = {}, listing.study.state == "closed"
     for submission in waiting.select_related("rater"):
-        if rater := submission.rater:
-            rater.study = listing.study
-            if ending(rater) == "finished":
-                found[rater.pk] = submission
+        # Closing the study ends a batch early, through no fault of the rater.
+        if (rater := submission.rater) and (has_finished(rater) or (is_closed and rater.answered)):
+            found[rater.pk] = submission
     return list(found.values())
 
 

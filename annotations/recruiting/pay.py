@@ -11,7 +11,6 @@ from django.db.models.functions import Least
 
 from annotations.models import Assignment, Rater, Study
 from annotations.recruiting.models import Bonus, Submission
-from annotations.selectors.rating import ending
 
 CENT, NOTHING = Decimal("0.01"), Decimal("0.00")
 RECENT_RATERS = 50
@@ -49,6 +48,11 @@ class PaySummary:
         return self.hourly is not None and self.floor is not None and self.hourly < self.floor
 
 
+def has_finished(rater: Rater) -> bool:
+    """Whether they did all that they were given. A pause or an exclusion can keep the stage from saying so."""
+    return rater.stage == Rater.Stage.FINISHED or bool(rater.quota and rater.answered >= rater.quota)
+
+
 def work_done(study: Study, raters: QuerySet[Rater]) -> Iterator[Work]:
     # A page that stayed open for longer than a hold lasts was a break.
     longest = study.definition.hold_minutes * 60
@@ -70,7 +74,7 @@ def work_done(study: Study, raters: QuerySet[Rater]) -> Iterator[Work]:
         reading = 0.0
         if rater.consented_at and "first_at" in row:
             reading = (row["first_at"] - rater.consented_at).total_seconds() - row["first"]
-        finished = bool(rater.answered) and ending(rater) == "finished"
+        finished = has_finished(rater)
         seconds = row["all"] + min(max(reading, 0), longest)
         amount, bonus = owed(rater, row["checks"], finished), bonuses.get(rater.pk, NOTHING).quantize(CENT)
         yield Work(rater, finished, row["checks"], seconds, row["tasks"], amount, bonus)

@@ -55,7 +55,8 @@ def run(job: Job) -> None:
         listing.change(tried_at=timezone.now())
         if asked in ACTIONS:
             listing.change(error=attempt(ACTIONS[asked], listing))
-            listing.bonuses.filter(state=Bonus.State.CONFIRMED).update(state=Bonus.State.PRICED)
+            if listing.error:
+                hand_back(listing, asked)
         if listing.remote_id:
             listing.change(sync_error=attempt(read_state, listing))
         if asked:
@@ -63,6 +64,14 @@ def run(job: Job) -> None:
         if not listing_of(job.study).wanted:
             return
         job.study.refresh_from_db()
+
+
+def hand_back(listing: Listing, failed: str) -> None:
+    """What a failed action left undone waits for a new request."""
+    listing.bonuses.filter(state=Bonus.State.ASKED).delete()
+    listing.bonuses.filter(state=Bonus.State.CONFIRMED).update(state=Bonus.State.PRICED)
+    if failed == "approve":
+        listing.submissions.filter(status="AWAITING REVIEW").update(approving=False)
 
 
 def attempt(step: Step, listing: Listing) -> str:

@@ -20,7 +20,8 @@ def rater_list(request: HttpRequest, study: Study) -> HttpResponse:
     signs, only = flags.signs_of(study), request.GET.get("only", "")
     page = Paginator(evidence.matching_raters(study, signs, only), PER_PAGE).get_page(request.GET.get("page"))
     rows = evidence.described(request, study, page, signs)
-    return study_page(request, study, "crowd/raters.html", page=page, rows=rows, only=only, signs=signs)
+    shown = {"page": page, "rows": rows, "only": only, "signs": signs, "failure": flags.failure(study)}
+    return study_page(request, study, "crowd/raters.html", **shown)
 
 
 @study_view(Role.EDITOR)

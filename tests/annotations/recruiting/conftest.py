@@ -1,0 +1,3 @@
+from tests.annotations.recruiting.owner import owner, prolific
+
+__all__ = ["owner", "prolific"]
