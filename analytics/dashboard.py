@@ -49,13 +49,18 @@ def dashboard(study: Study) -> Dashboard:
 
 def figures(study: Study) -> tuple[Progress | None, list[dict[str, Any]]]:
     """Progress, and each question's agreement so far. In a large study, both may be a little behind."""
-    runs = study.jobs.filter(key="dashboard").order_by("-pk")
-    rest = timedelta(seconds=max(SECONDS_BETWEEN_RUNS, study.task_count * SECONDS_PER_TASK))
-    if study.task_count and not runs.filter(created_at__gt=timezone.now() - rest).exists():
-        cached_job(study, "dashboard", f"{__name__}.measure", "Measuring progress")
-    latest = runs.filter(state=Job.State.DONE).values_list("result", flat=True).first() or {}
+    latest = (study.task_count and recent_result(study, "dashboard", f"{__name__}.measure")) or {}
     progress = measure_progress(study) if study.task_count <= COUNT_AT_ONCE_TASKS else latest.get("progress")
     return progress, latest.get("agreement", [])
+
+
+def recent_result(study: Study, key: str, handler: str) -> Any:
+    """The handler's last result, if it has one. A newer one is asked for once that has had its time."""
+    runs = study.jobs.filter(key=key).order_by("-pk")
+    rest = timedelta(seconds=max(SECONDS_BETWEEN_RUNS, study.task_count * SECONDS_PER_TASK))
+    if not runs.filter(created_at__gt=timezone.now() - rest).exists():
+        cached_job(study, key, handler, "Updating the dashboard")
+    return runs.filter(state=Job.State.DONE).values_list("result", flat=True).first()
 
 
 def measure(job: Job) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """What a worker does."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
 
 from celery import shared_task
-from django.db import close_old_connections
+from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Job, Upload
@@ -14,6 +15,7 @@ from annotations.services import holds, jobs
 
 logger = logging.getLogger(__name__)
 
+DISPATCH_SECONDS = 0.2
 SWEEP_SECONDS = 5
 KEEP_UPLOADS = timedelta(days=1)
 
@@ -29,12 +31,24 @@ def forget_old_files() -> None:
     Job.objects.filter(study=None, created_at__lt=old).only("pk").delete()
 
 
-def sweep_forever(*more: Callable[[], None]) -> None:
+def dispatch() -> None:
+    jobs.dispatch(lambda job_id, queue: run_job.apply_async([job_id], queue=queue))
+
+
+def start_chores(*more_sweeps: Callable[[], None]) -> None:
+    """In threads, so that they go on while the worker runs a long job."""
+    sweeps = [jobs.sweep, holds.release_all_expired, forget_old_files, *more_sweeps]
+    for chores, seconds in [([dispatch], DISPATCH_SECONDS), (sweeps, SWEEP_SECONDS)]:
+        threading.Thread(target=repeat, args=[chores, seconds], daemon=True).start()
+
+
+def repeat(chores: list[Callable[[], None]], seconds: float) -> None:
     while True:
-        for sweep in (jobs.sweep, holds.release_all_expired, forget_old_files, *more):
+        for chore in chores:
             try:
-                close_old_connections()
-                sweep()
-            except Exception as error:  # The next sweep must come whatever went wrong with this one.
-                logger.warning("%s.%s failed: %s", sweep.__module__, sweep.__name__, error)
-        time.sleep(SWEEP_SECONDS)
+                chore()
+            except Exception as error:  # The next round must come whatever went wrong with this one.
+                logger.warning("%s.%s failed: %s", chore.__module__, chore.__name__, error)
+                connection.close()
+                time.sleep(1)
+        time.sleep(seconds)

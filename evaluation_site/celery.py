@@ -1,7 +1,5 @@
 """The Celery app. It has one task, which runs a row of the job table."""
 
-import threading
-
 from celery import Celery, signals
 
 app = Celery("adequa", include=["annotations.tasks"])
@@ -13,6 +11,6 @@ app.set_default()
 def start_sweeping(**_: object) -> None:
     from analytics.saving import looks
     from annotations.recruiting import sync
-    from annotations.tasks import sweep_forever
+    from annotations.tasks import start_chores
 
-    threading.Thread(target=sweep_forever, args=[sync.sweep, looks.sweep], daemon=True).start()
+    start_chores(sync.sweep, looks.sweep)

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.urls import resolve
 
 from annotations.views.responses import content_policy
 
@@ -17,6 +18,20 @@ def guard_pages(respond: Handler) -> Handler:
         response = respond(request)
         response.headers.setdefault("Content-Security-Policy", content_policy())
         response.headers.setdefault("Cache-Control", "no-store")
+        if not response.streaming:  # Without a length, waitress closes the connection after each response.
+            response.headers["Content-Length"] = str(len(response.content))
         return response
 
     return guarded
+
+
+def rater_shortcut(respond: Handler) -> Handler:
+    """A personal address needs no session, account or CSRF cookie, so it skips the middleware for them."""
+
+    def shortcut(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/t/"):
+            return respond(request)
+        view, arguments, options = resolve(request.path_info, "annotations.urls.rating")
+        return view(request, *arguments, **options)
+
+    return shortcut

@@ -47,13 +47,14 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "evaluation_site.middleware.guard_pages",
+    "evaluation_site.middleware.rater_shortcut",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "evaluation_site.urls"
 TEMPLATES = [
@@ -134,7 +135,6 @@ EMAIL_USE_TLS, EMAIL_USE_SSL, EMAIL_TIMEOUT = _mail.scheme == "submission", _mai
 DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", f"adequa@{_public.hostname}")
 
 JOB_WAIT_SECONDS = 5
-JOB_BROKER = "evaluation_site.celery.app"
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if os.environ.get("REDIS_URL") else {"connect_args": {"timeout": 30}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

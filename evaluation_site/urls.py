@@ -6,7 +6,6 @@ import analytics.urls
 from evaluation_site.health import health
 
 urlpatterns = [
-    # First, because nearly every request is a rater's.
     path("", include("annotations.urls.rating")),
     path("", include("annotations.urls.studies")),
     path("", include("annotations.urls.accounts")),

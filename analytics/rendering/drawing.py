@@ -91,7 +91,7 @@ def stacked_bars(rows: dict[str, list[float]], labels: Sequence[str], *, ordered
 
 def intervals(rows: dict[str, tuple[float, float, float]]) -> Drawing:
     """One dot for each row's value, on a line from its low to its high, above a shared axis."""
-    ticks = _ticks(min(min(row) for row in rows.values()), max(max(row) for row in rows.values()))
+    ticks = round_ticks(min(min(row) for row in rows.values()), max(max(row) for row in rows.values()))
     drawing, gutter = Drawing(), _gutter(list(rows))
     left = gutter + 0.045
 
@@ -153,7 +153,7 @@ def _ink(background: str) -> str:
     return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#ffffff"
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def round_ticks(low: float, high: float) -> list[float]:
     """A few round numbers that enclose the range."""
     if math.isclose(low, high, abs_tol=1e-6):
         low, high = low - 0.5 - abs(low) / 100, high + 0.5 + abs(high) / 100

@@ -156,9 +156,9 @@ class Pilot(SavingApi):
 
 class Reading(SavingApi):
     @extend_schema(summary="See whether a pilot or a model's labels have been read", responses=DONE_OR_WAIT)
-    def get(self, request: Request, slug: str, job: int) -> Response:
+    def get(self, request: Request, slug: str, reading: int) -> Response:
         own = self.study.jobs.work().filter(handler__startswith=__package__)
-        return self.outcome(get_object_or_404(own.light(), pk=job))
+        return self.outcome(get_object_or_404(own.light(), pk=reading))
 
 
 class Looks(SavingApi):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analytics.rendering.drawing import _ticks as ticks
+from analytics.rendering.drawing import round_ticks
 
 # The curve soars at the smallest sizes, which would flatten the part that matters.
 HEADROOM = 2.5
@@ -12,8 +12,10 @@ def curve(plan: dict[str, Any]) -> dict[str, Any] | None:
     if not (points := plan["curve"]):
         return None
     wanted = plan["difference"]
-    across = ticks(0, points[-1]["sources"])
-    up = ticks(0, max(plan["detectable"] * 1.1, HEADROOM * points[-1]["detectable"], (wanted or 0) * 1.1))
+    across = round_ticks(0, points[-1]["sources"])
+    up = round_ticks(
+        0, max(plan["detectable"] * 1.1, HEADROOM * points[-1]["detectable"], (wanted or 0) * 1.1)
+    )
 
     def x(sources: float) -> str:
         return f"{100 * sources / across[-1]:.2f}"

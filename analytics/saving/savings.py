@@ -1,18 +1,15 @@
 """What a study has not had to buy, against one that has each system's output judged by every rater."""
 
 import math
-from datetime import timedelta
 from typing import TypedDict
 
 from django.db.models import Count, F, Q, Sum
-from django.utils import timezone
 
-from analytics.dashboard import COUNT_AT_ONCE_TASKS, SECONDS_BETWEEN_RUNS, SECONDS_PER_TASK
+from analytics.dashboard import COUNT_AT_ONCE_TASKS, recent_result
 from analytics.saving.looks import stopped_early
 from analytics.saving.plans import price_of_an_answer
 from annotations import sql
 from annotations.models import Job, Study, Task
-from annotations.services.jobs import cached_job
 
 
 class Saving(TypedDict):
@@ -88,11 +85,7 @@ def current_savings(study: Study) -> Savings | None:
         return None
     if study.task_count <= COUNT_AT_ONCE_TASKS:
         return measure_savings(study)
-    runs = study.jobs.filter(key="savings").order_by("-pk")
-    rest = timedelta(seconds=max(SECONDS_BETWEEN_RUNS, study.task_count * SECONDS_PER_TASK))
-    if not runs.filter(created_at__gt=timezone.now() - rest).exists():
-        cached_job(study, "savings", f"{__name__}.run_measure", "Measuring the savings")
-    return runs.filter(state=Job.State.DONE).values_list("result", flat=True).first()
+    return recent_result(study, "savings", f"{__name__}.run_measure")
 
 
 def run_measure(job: Job) -> Savings | None:

@@ -19,7 +19,7 @@ api_patterns = [
     path("studies/<slug:slug>/plan/", api.Plan.as_view()),
     path("studies/<slug:slug>/analysis/", api.Analysis.as_view()),
     path("studies/<slug:slug>/pilot/", api.Pilot.as_view()),
-    path("studies/<slug:slug>/readings/<id:job>/", api.Reading.as_view(), name="api-saving-job"),
+    path("studies/<slug:slug>/readings/<id:reading>/", api.Reading.as_view(), name="api-saving-job"),
     path("studies/<slug:slug>/looks/", api.Looks.as_view()),
     path("studies/<slug:slug>/savings/", api.Savings.as_view()),
     path("studies/<slug:slug>/judges/", api.Judges.as_view()),

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from analytics.rendering.content.outline import _extra as extra_section
-from analytics.rendering.formats.html import _section as section_html
+from analytics.rendering.content.outline import extra_section
+from analytics.rendering.formats.html import section_html
 from analytics.saving import plans
 from analytics.saving.curve import curve
 from analytics.saving.forms import AnalysisForm, EndpointForm, LabelsForm, PilotForm

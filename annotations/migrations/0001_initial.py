@@ -433,9 +433,7 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(blank=True)),
                 (
                     "beat_at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="When it was last sent or seen running."
-                    ),
+                    models.DateTimeField(null=True, help_text="When it was last sent or seen running."),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("arguments", models.JSONField(default=dict)),

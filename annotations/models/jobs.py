@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from annotations.models.studies import Study, new_token
 
@@ -43,7 +42,7 @@ class Job(models.Model):
     total = models.PositiveIntegerField(default=1)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
-    beat_at = models.DateTimeField(default=timezone.now, help_text="When it was last sent or seen running.")
+    beat_at = models.DateTimeField(null=True, help_text="When it was last sent or seen running.")
     created_at = models.DateTimeField(auto_now_add=True)
     arguments = models.JSONField(default=dict)
     result = models.JSONField(null=True)

@@ -3,13 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -29,10 +29,7 @@ MAX_ATTEMPTS = 5
 
 def enqueue(handler: str, title: str, **fields: Any) -> Job:
     """`handler` is the dotted path of a function from the job to its JSON result."""
-    job = Job.objects.create(handler=handler, title=title, **fields)
-    if job.state == State.QUEUED:
-        transaction.on_commit(lambda: send(job.pk, job.queue))
-    return job
+    return Job.objects.create(handler=handler, title=title, **fields)
 
 
 def cached_job(study: Study, key: str, handler: str, title: str, **arguments: Any) -> Job:
@@ -59,18 +56,17 @@ def wait_for(job: Job) -> Job:
     return job
 
 
-def send(job_id: int, queue: str) -> None:
-    try:
-        # Imported on first use, so that a web process that only serves raters never loads Celery.
-        import_string(settings.JOB_BROKER).send_task("annotations.tasks.run_job", [job_id], queue=queue)
-    except Exception as error:  # Each transport has errors of its own, and the sweep sends the job again.
-        logger.warning("The broker did not take job %s: %s", job_id, error)
+def dispatch(send: Callable[[int, str], object]) -> None:
+    """Hands new jobs to the broker. Workers call it, so that queuing a job needs only the database."""
+    unsent = Job.objects.filter(state=State.QUEUED, beat_at=None)
+    for job_id, queue in unsent.order_by("pk").values_list("pk", "queue"):
+        if unsent.filter(pk=job_id).update(beat_at=timezone.now()):
+            send(job_id, queue)
 
 
 def requeue(jobs: QuerySet[Job], **changes: Any) -> None:
-    for job_id, queue in jobs.values_list("pk", "queue"):
-        if jobs.filter(pk=job_id).update(state=State.QUEUED, beat_at=timezone.now(), **changes):
-            send(job_id, queue)
+    if jobs.exists():  # Even an update of no rows would take SQLite's write lock.
+        jobs.update(state=State.QUEUED, beat_at=None, **changes)
 
 
 def retry(jobs: QuerySet[Job]) -> None:
@@ -141,10 +137,9 @@ def sweep() -> None:
     """Recovers from a killed worker and from a message that the broker lost."""
     now = timezone.now()
     dead = Job.objects.filter(state=State.RUNNING, beat_at__lt=now - SILENT_WHEN_DEAD)
-    dead.filter(attempts__gte=MAX_ATTEMPTS).update(
-        state=State.FAILED,
-        error=f"The worker stopped {MAX_ATTEMPTS} times. It may lack memory or disk space.",
-    )
+    for job_id in dead.filter(attempts__gte=MAX_ATTEMPTS).values_list("pk", flat=True):
+        cause = f"The worker stopped {MAX_ATTEMPTS} times. It may lack memory or disk space."
+        dead.filter(pk=job_id).update(state=State.FAILED, error=cause)
     requeue(dead)
     # Most overdue jobs merely wait their turn, so sending all of them again would flood the broker.
     overdue = Job.objects.filter(state=State.QUEUED, beat_at__lt=now - RESEND_AFTER)

@@ -10,6 +10,7 @@ from django.urls import get_resolver
 
 from annotations.models import Job, Upload
 from annotations.services import accounts
+from annotations.services.jobs import enqueue
 from tests.factories import answer, arrive, signed_in
 
 EVERYONE = {"owner", "editor", "viewer", "outsider", "rater", "nobody"}
@@ -35,6 +36,12 @@ RULES = {
     r"api/studies/<slug>/(progress/|review/|log/|study\.yaml|(judgments|settled|report)\.<extension>)": VIEWER,
     r"api/studies/<slug>/(state|clone|systems|failed-jobs|tasks/<task>/settlement)/": EDITOR,
     r"api/studies/<slug>/(members|invitations)/": OWNER,
+    r"api/endpoints/": SIGNED_IN,
+    r"s/<slug>/(plan/|judges/|model-labels\.<extension>)": VIEWER,
+    r"s/<slug>/(plan/(analysis|pilot)|judges/(import|collect|<judge>/remove))/": EDITOR,
+    r"api/studies/<slug>/((plan|looks|savings|judges/check|readings/<reading>)/|model-labels\.<extension>)": VIEWER,
+    r"api/studies/<slug>/(analysis|judges)/": READ_AND_EDIT,
+    r"api/studies/<slug>/(pilot|judges/collect|judges/<judge>)/": EDITOR,
 }
 EXCEPTIONS = {("api/studies/<slug>/", "delete"): OWNER}
 
@@ -80,6 +87,10 @@ def values(team):
         "secret": accounts.make_link("invitation").split("/")[2],
         "extension": "json",
         "job": job.pk,
+        "reading": enqueue(
+            "analytics.saving.planning.run_pilot", "A pilot", study=team.study, state="done"
+        ).pk,
+        "judge": team.study.judges.create(name="A model", origin="", asked="").pk,
         "member": team.study.memberships.get(user=team.viewer.user).pk,
         "token_id": accounts.make_api_token(owner, "One")[0].pk,
     }

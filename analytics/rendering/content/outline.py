@@ -36,7 +36,7 @@ def outline(report: Figures) -> Document:
         sections += _question(question, described(study, question), alone=len(questions) == 1)
     if not questions:
         sections.append(Section("Results", [Paragraph("There are no counted judgments yet.")]))
-    sections += map(_extra, study.get("extras") or [])
+    sections += map(extra_section, study.get("extras") or [])
     if any(question["judgments"] for question in questions):
         sections.append(Section("Methods", [Paragraph(methods(report))]))
     shown = {"Instructions to raters": study.get("instructions"), "Consent form": study.get("consent")}
@@ -71,7 +71,7 @@ def _captioned(section: Section, suffix: str) -> Section:
     return replace(section, blocks=blocks)
 
 
-def _extra(extra: Figures) -> Section:
+def extra_section(extra: Figures) -> Section:
     blocks: list[Block] = [Paragraph(text) for text in extra.get("paragraphs", [])]
     for table in extra.get("tables", []):
         rows = [list(map(_cell, row)) for row in table["rows"]]

@@ -56,7 +56,7 @@ def fragment(document: Document) -> SafeString:
     return format_html(
         '<div class="report">\n{}\n{}\n<p class="report-signature">Signature: <code>{}</code></p>\n</div>',
         _each('<p class="report-warning">{}</p>', filter(None, [document.warning])),
-        _each("{}\n", map(_section, document.sections)),
+        _each("{}\n", map(section_html, document.sections)),
         document.signature,
     )
 
@@ -65,7 +65,7 @@ def _each(template: str, values: Iterable[object]) -> SafeString:
     return format_html_join("", template, ([value] for value in values))
 
 
-def _section(section: Section) -> SafeString:
+def section_html(section: Section) -> SafeString:
     heading = format_html("<h{0}>{1}</h{0}>", section.level + 1, one_line(section.title))
     body = _each("{}\n", map(_block, section.blocks))
     if section.folded:

@@ -75,6 +75,18 @@ def test_a_job_that_runs_again_changes_nothing():
     assert (study.task_count, study.systems, work_in_hand(study)) == (10, ["ranking", "random"], [])
 
 
+def test_a_job_is_sent_once_and_again_only_if_its_message_was_lost():
+    job, sent = jobs.enqueue("x", "A job", queue="models"), []
+    for _ in range(2):
+        jobs.sweep()
+        jobs.dispatch(lambda *message: sent.append(message))
+    assert sent == [(job.pk, "models")]
+    Job.objects.update(beat_at=timezone.now() - timedelta(minutes=1))
+    jobs.sweep()
+    jobs.dispatch(lambda *message: sent.append(message))
+    assert len(sent) == 2
+
+
 @pytest.mark.parametrize(
     ("silent", "attempts", "state"), [(5, 1, "running"), (60, 1, "queued"), (60, 5, "failed")]
 )

@@ -198,6 +198,11 @@ def test_a_script_cannot_hold_every_task_but_those_who_answer_make_room(monkeypa
     assert at_first_task(study).has_task
 
 
+def test_a_page_says_its_length_so_that_the_connection_stays_open():
+    response = at_first_task(make_study()).response
+    assert int(response["Content-Length"]) == len(response.content)
+
+
 def test_a_judgment_takes_the_same_few_queries_in_a_study_of_any_size():
     def queries(sources):
         rater = at_first_task(make_study(sources=sources))
