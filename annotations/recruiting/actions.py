@@ -126,6 +126,7 @@ def check_as_drafted(remote: dict[str, Any], listing: Listing) -> None:
 
 
 def pause(prolific: Prolific, listing: Listing) -> None:
+    listing.change(resting=False)
     if read_study(prolific, listing)["status"] != "PAUSED":
         transition(prolific, listing, "PAUSE")
 

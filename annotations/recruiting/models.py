@@ -33,6 +33,7 @@ class Listing(models.Model):
     address = models.TextField(help_text="The shared link, as participants reach it.")
     remote_id = models.TextField(blank=True)
     status = models.TextField(default="UNPUBLISHED", help_text="As Prolific spells it.")
+    resting = models.BooleanField(default=False, help_text="Paused for lack of work, not by its owner.")
     places = models.PositiveIntegerField(default=0)
     price = models.DecimalField(max_digits=14, decimal_places=2, null=True, help_text="Awaits a yes.")
     priced_places = models.PositiveIntegerField(default=0, help_text="The total once that price is paid.")

@@ -45,7 +45,7 @@ def standing(listing: Listing) -> dict[str, Any]:
         "finished_too_late": unpaid.count(),
         "without_submission": strangers.count() if listing.is_published else 0,
         "places_short": max(needed - max(free, 0), 0),
-        "turning_away": listing.status == "ACTIVE" and free > 0 and (not needed or study.state != "open"),
+        "resting": listing.resting and listing.status == "PAUSED",
         "bonuses": list(
             listing.bonuses.order_by("pk")
             .values("id", "amount", "price", "state")

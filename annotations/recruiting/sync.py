@@ -33,7 +33,7 @@ ACTIONS: dict[str, Step] = {
 
 def sweep() -> None:
     """Queues a job for each listing that has something going on, once a minute."""
-    running = ~Q(status__in=["UNPUBLISHED", "COMPLETED"]) & ~Q(study__state="closed")
+    running = Q(status="ACTIVE") | (~Q(status__in=["UNPUBLISHED", "COMPLETED"]) & ~Q(study__state="closed"))
     paying = Q(bonuses__state=Bonus.State.SENT) | Q(
         submissions__approving=True, submissions__status="AWAITING REVIEW"
     )
@@ -97,7 +97,20 @@ def read_state(prolific: Prolific, listing: Listing) -> None:
     if not listing.is_published:
         return
     bonuses.settle_doubts(prolific, listing, match_submissions(prolific, listing))
+    follow_work(prolific, listing)
+
+
+def follow_work(prolific: Prolific, listing: Listing) -> None:
+    """Offers the places that were bought only while there are tasks for them. Otherwise each participant who
+    is turned away would return their place, and Prolific would send the next."""
+    study, has_places = listing.study, taken_places(listing) < listing.places
+    has_work = study.state == "open" and study.sources.filter(need__gt=0).exists()
     # Once all its places have been filled, Prolific does not offer a returned one again unless told to.
-    has_work = listing.study.state == "open" and listing.study.sources.filter(need__gt=0).exists()
-    if listing.status == "AWAITING REVIEW" and has_work and taken_places(listing) < listing.places:
+    is_waiting = listing.status == "AWAITING REVIEW" or (listing.status == "PAUSED" and listing.resting)
+    if listing.status == "ACTIVE":
+        listing.change(resting=has_places and not has_work)
+        if listing.resting:
+            actions.transition(prolific, listing, "PAUSE")
+    elif is_waiting and has_places and has_work:
         actions.transition(prolific, listing, "START")
+        listing.change(resting=False)

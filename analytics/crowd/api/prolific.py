@@ -45,7 +45,7 @@ class StandingSerializer(s.Serializer[dict[str, Any]]):
     priced_places = s.IntegerField()
     places_short = s.IntegerField(help_text="How many more places the study needs, at least.")
     drifted = s.BooleanField(help_text="The panel settings no longer fit the terms on Prolific.")
-    turning_away = s.BooleanField(help_text="Prolific offers places for which there is no work.")
+    resting = s.BooleanField(help_text="Paused until the study has work to give again.")
     submissions = s.DictField(child=s.IntegerField())
     approvable = s.IntegerField()
     approvable_excluded = s.IntegerField()

@@ -57,6 +57,12 @@ class Migration(migrations.Migration):
                 ("address", models.TextField(help_text="The shared link, as participants reach it.")),
                 ("remote_id", models.TextField(blank=True)),
                 ("status", models.TextField(default="UNPUBLISHED", help_text="As Prolific spells it.")),
+                (
+                    "resting",
+                    models.BooleanField(
+                        default=False, help_text="Paused for lack of work, not by its owner."
+                    ),
+                ),
                 ("places", models.PositiveIntegerField(default=0)),
                 (
                     "price",

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections import Counter, deque
 from datetime import timedelta
-from itertools import count
 
 import pytest
 from django.conf import settings
@@ -41,6 +40,7 @@ def participant(owner, submission, kind, draw):
     for done, (number, task) in enumerate(list(pages), 1):
         if done == 5 and kind in ("returns", "times out"):
             submission["status"] = "RETURNED" if kind == "returns" else "TIMED-OUT"
+            owner.refresh()
             return
         if done == 5 and kind == "comes back":
             assert owner.open_link(submission).heading.startswith("Task 6 of")
@@ -51,12 +51,14 @@ def participant(owner, submission, kind, draw):
         )
         yield
     owner.prolific.complete(submission, owner.open_link(submission).page.select_one(".code").text)
+    if submission["status"] == "RETURNED":
+        owner.refresh()
 
 
 def work_through(owner, waiting, kinds, draw):
     """Twelve at a time, for as long as Prolific has places."""
     working = deque()
-    for step in count():
+    while True:
         while waiting and len(working) < 12 and (submission := owner.prolific.accept()):
             kinds[submission["participant_id"]] = kind = waiting.pop()
             working.append(participant(owner, submission, kind, draw))
@@ -65,8 +67,6 @@ def work_through(owner, waiting, kinds, draw):
         if next(working[0], "left") == "left":
             working.popleft()
         working.rotate()
-        if step % 800 == 799:
-            owner.refresh()
 
 
 def kill_worker_during(owner, call):
@@ -112,7 +112,7 @@ def test_a_crowd_of_200_finishes_the_study_and_is_paid_once(prolific):
     assert (len(counted), set(counted.values()), Task.objects.count()) == (700, {5}, 700)
     assert_consistent(study)
 
-    assert owner.refresh()["turning_away"]
+    assert owner.refresh()["resting"]
     owner.send("approvals/")
     kill_worker_during(owner, "bulk-approve/")
     owner.refresh()

@@ -144,6 +144,17 @@ def test_a_full_study_starts_again_when_a_place_comes_back(owner, prolific):
     assert owner.refresh()["status"] == "ACTIVE"
 
 
+def test_no_places_are_offered_without_work_and_an_owners_pause_stays(owner, prolific):
+    owner.publish()
+    for move, status in [("pause", "PAUSED"), ("open", "ACTIVE"), ("close", "PAUSED")]:
+        studies.move(owner.study, move, user=None)
+        a_minute_passes()
+        assert prolific.study["status"] == status
+    owner.do("state/", action="pause")
+    studies.move(owner.study, "open", user=None)
+    assert owner.refresh()["status"] == "PAUSED"
+
+
 def test_the_token_of_someone_who_is_no_longer_an_owner_rests(owner, prolific):
     owner.publish()
     owner.study.memberships.filter(user=owner.team.owner.user).update(role=Role.EDITOR)
