@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from analytics.judgment_files import Judgments
 from analytics.judgment_files.cells import loose, number
@@ -17,6 +19,7 @@ from annotations.errors import InputError
 from annotations.models import Assignment, Output, Rater, Source, Study, Task
 from annotations.services.places import result
 from annotations.services.raters import identity
+from annotations.services.staging import in_turns
 from annotations.services.studies import new_study
 
 COLUMNS = [
@@ -35,8 +38,8 @@ UNNAMED_SYSTEM = "output"
 BATCH = 2000
 
 
-def store_judgments(name: str, judgments: Judgments, *, user: User | None) -> Study:
-    """Call it in a transaction. The study's report has the same figures as the file's."""
+def store_judgments(name: str, judgments: Judgments, *, user: User | None, link: str) -> Study:
+    """The study's report has the same figures as the file's. `link` lets the caller find the study again."""
     analysed = analyse(judgments.frame, scales=judgments.scales)["questions"]
     questions = {found["name"]: question_for(found, position) for position, found in enumerate(analysed, 1)}
     rows = plain_rows(judgments.frame, questions)
@@ -51,9 +54,9 @@ def store_judgments(name: str, judgments: Judgments, *, user: User | None) -> St
         }
     )
     fields = {"state": "closed", "imported": True, "simulated": judgments.simulated, "notes": judgments.notes}
-    study = new_study(definition, user=user, **fields)
-    tasks = store_tasks(study, rows)
-    store_answers(study, rows, tasks)
+    with new_study(definition, user=user, **fields) as study:
+        store_answers(study, rows, store_tasks(study, rows))
+        Study.everything.filter(pk=study.pk).update(link=link)
     return study
 
 
@@ -122,9 +125,9 @@ def store_tasks(study: Study, rows: list[dict[str, Any]]) -> dict[tuple[str, str
     tasks = {
         key: finished_task(study.definition, sources[key[0]], key[2], own) for key, own in by_task.items()
     }
-    Source.objects.bulk_create(sources.values(), BATCH)
-    Output.objects.bulk_create(outputs.values(), BATCH)
-    Task.objects.bulk_create(tasks.values(), BATCH)
+    create_all(Source, sources.values())
+    create_all(Output, outputs.values())
+    create_all(Task, tasks.values())
     study.source_count, study.task_count = len(sources), len(tasks)
     study.systems = list(dict.fromkeys(system for _, system in outputs))
     study.save()
@@ -161,10 +164,16 @@ def store_answers(study: Study, rows: list[dict[str, Any]], tasks: dict[tuple[st
                 seconds=row["seconds"],
                 answered_at=study.created_at,
             )
-    Rater.objects.bulk_create(raters.values(), BATCH)
-    Assignment.objects.bulk_create(assignments.values(), BATCH)
-    sql.insert_many(
-        "judgment",
-        "assignment_id, question, label, reason",
-        ((assignments[r["task"], r["rater"]].pk, r["question"], r["label"], r["reason"]) for r in rows),
-    )
+    create_all(Rater, raters.values())
+    create_all(Assignment, assignments.values())
+    for some in in_turns(rows, 5 * BATCH):
+        judgments = [
+            (assignments[r["task"], r["rater"]].pk, r["question"], r["label"], r["reason"]) for r in some
+        ]
+        with transaction.atomic():
+            sql.insert_many("judgment", "assignment_id, question, label, reason", judgments)
+
+
+def create_all(model: Any, instances: Iterable[Any]) -> None:
+    for some in in_turns(list(instances), BATCH):
+        model.objects.bulk_create(some)

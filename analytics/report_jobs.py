@@ -4,10 +4,10 @@ import json
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from analytics.rendering import REPORT_FORMATS, render_report, report_fragment
 from annotations.models import Job, Study, Upload
+from annotations.models.studies import new_token
 from annotations.services.imports import upload_of
 from annotations.services.jobs import cached_job, enqueue, report_progress
 
@@ -69,7 +69,7 @@ def make_file_report(job: Job) -> None:
 
 
 def request_import(upload: Upload, options: dict[str, Any], *, user: User) -> Job:
-    arguments = {"upload": upload.pk, "options": options}
+    arguments = {"upload": upload.pk, "options": options, "link": new_token()}
     return enqueue(f"{__name__}.make_study", f"Importing {upload.name}", user=user, arguments=arguments)
 
 
@@ -77,12 +77,12 @@ def make_study(job: Job) -> dict[str, str]:
     from analytics.imported_studies import store_judgments
     from analytics.judgment_files import ReadOptions, read_judgments
 
-    if job.study is None:
+    # A second run of this job finds the study by its link, and so makes no second one.
+    link = job.arguments["link"]
+    if (study := Study.objects.filter(link=link).first()) is None:
         upload = upload_of(job)
         options = ReadOptions(**job.arguments["options"])
         judgments = read_judgments(upload.name, bytes(upload.data), options, texts=True)
-        # The job learns of its study in the same transaction, so a second run makes no second study.
-        with transaction.atomic():
-            job.study = store_judgments(upload.name, judgments, user=job.user)
-            job.save(update_fields=["study"])
-    return {"study": job.study.slug}
+        study = store_judgments(upload.name, judgments, user=job.user, link=link)
+    Job.objects.filter(pk=job.pk).update(study=study)
+    return {"study": study.slug}

@@ -48,15 +48,18 @@ def iso_time(column: str) -> str:
     return f"""to_char({column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"""
 
 
-def insert_many(table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
-    statement = f"INSERT INTO {table} ({columns}) VALUES "
+def run_many(statement: str, rows: Iterable[Sequence[Any]]) -> None:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.executemany(statement + f"({', '.join(['%s'] * len(columns.split(',')))})", rows)  # type: ignore[arg-type]
+            cursor.executemany(statement, rows)  # type: ignore[arg-type]
         else:
-            from psycopg2.extras import execute_values
+            from psycopg2.extras import execute_batch
 
-            execute_values(cursor, statement + "%s", rows, page_size=2000)
+            execute_batch(cursor, statement, rows, page_size=1000)
+
+
+def insert_many(table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    run_many(f"INSERT INTO {table} ({columns}) VALUES (%s{', %s' * columns.count(',')})", rows)
 
 
 @contextmanager

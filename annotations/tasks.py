@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Job, Upload
-from annotations.services import holds, jobs
+from annotations.services import holds, jobs, staging
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def dispatch() -> None:
 
 def start_chores(*more_sweeps: Callable[[], None]) -> None:
     """In threads, so that they go on while the worker runs a long job."""
-    sweeps = [jobs.sweep, holds.release_all_expired, forget_old_files, *more_sweeps]
+    sweeps = [jobs.sweep, holds.release_all_expired, forget_old_files, staging.purge_due, *more_sweeps]
     for chores, seconds in [([dispatch], DISPATCH_SECONDS), (sweeps, SWEEP_SECONDS)]:
         threading.Thread(target=repeat, args=[chores, seconds], daemon=True).start()
 

@@ -55,5 +55,6 @@ def fields(shape: dict[str, Any], prefix: str = "") -> list[Row]:
 
 
 def field_row(name: str, field: dict[str, Any], required: object) -> Row:
-    kind = " | ".join(map(str, field.get("enum", []))) or field.get("format") or field.get("type", "any")
+    kinds = field.get("enum") or field.get("format") or field.get("type", "any")
+    kind = kinds if isinstance(kinds, str) else " | ".join(map(str, kinds))
     return name, kind + ("" if required else ", optional"), field.get("description", "").partition("* `")[0]

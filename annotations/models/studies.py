@@ -16,6 +16,11 @@ def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
+class ShownStudies(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(purge_at=None)
+
+
 class Study(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -35,6 +40,10 @@ class Study(models.Model):
     task_count = models.PositiveIntegerField(default=0)
     revision = models.PositiveBigIntegerField(default=0, help_text="Rises with every change to the study.")
     created_at = models.DateTimeField(auto_now_add=True)
+    purge_at = models.DateTimeField(null=True, help_text="Hides a study that is half made, or deleted.")
+
+    everything = models.Manager["Study"]()
+    objects = ShownStudies()
 
     class Meta:
         db_table = "study"

@@ -23,7 +23,7 @@ class Content:
 def rater_with_token(token: str) -> Rater | None:
     for rater in sql.load(Rater, "token = %s", token):
         [rater.study] = sql.load(Study, "id = %s", rater.study_id)
-        return rater
+        return None if rater.study.purge_at else rater
     return None
 
 

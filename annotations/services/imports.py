@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from annotations import sql
 from annotations.definition import MAX_FILE_BYTES, Definition, parse_yaml
@@ -29,8 +28,7 @@ def create_study(
     """A draft with the file's data. Its models, if it has any, are queued."""
     check_systems(definition.systems)
     found = read_data(definition, read_table(name, data))
-    with transaction.atomic():
-        study = new_study(definition, user=user, **fields)
+    with new_study(definition, user=user, **fields) as study:
         fill(study, definition.systems, *found)
     return study
 
@@ -53,8 +51,7 @@ def read_at_most(path: Path, limit: int) -> bytes:
 def create_from_upload(definition: Definition, upload: Upload, *, user: User) -> Study:
     if upload.is_small:
         return create_study(definition, upload.name, bytes(upload.data), user=user)
-    with transaction.atomic():
-        study = new_study(definition, user=user)
+    with new_study(definition, user=user) as study:
         queue_import(study, upload)
     return study
 
@@ -102,8 +99,7 @@ def check_can_grow(study: Study) -> None:
 def clone_study(study: Study, *, user: User | None) -> Study:
     """A draft with the same definition and outputs, and no raters."""
     definition = portable_definition(study).model_copy(update={"title": f"{study.title[:290]} (copy)"})
-    with transaction.atomic():
-        copy = new_study(definition, user=user)
+    with new_study(definition, user=user) as copy:
         if study.task_count <= 10_000:
             add_sources(copy, list(stored_sources(study)))
         else:

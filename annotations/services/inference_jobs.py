@@ -104,9 +104,9 @@ def store_outputs(job: Job) -> None:
     notes = describe([problem for result in results for problem in result["problems"]])
     if results and not sources:
         raise InputError(f"No source got an output. {' '.join(notes)}")
-    with transaction.atomic():
+    if results:
         add_sources(job.study, sources, [*job.arguments["notes"], *notes])
-        job.parts.only("pk").delete()
+    job.parts.only("pk").delete()
 
 
 def describe(problems: list[list[str]]) -> list[str]:

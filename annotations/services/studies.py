@@ -1,21 +1,25 @@
 """Creating a study, changing it, and moving it from draft to closed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.utils import timezone
 from django.utils.text import slugify
 
 from annotations import sql
 from annotations.definition import Definition, define
 from annotations.errors import InputError
 from annotations.models import Assignment, Role, Study, Task
+from annotations.models.studies import new_token
+from annotations.permissions import visible_studies
 from annotations.services.events import log
 from annotations.services.holds import release
 from annotations.services.places import recount_need, tally
 from annotations.services.sources import redraw_waves
+from annotations.services.staging import hidden_study, purge
 from inference.catalog import find_system
 from inference.errors import ModelError
 
@@ -31,17 +35,27 @@ FIXED_ONCE_FILLED = {"data", "split", "columns", "systems", "sample", "seed"}
 ALWAYS_FREE = {"title", "raters_per_task", "hold_minutes", "invited_only", "crowd", "analysis"}
 
 
-def new_study(definition: Definition, *, user: User | None, **fields: Any) -> Study:
-    """An empty draft. `services.imports` creates one with its data."""
+@contextmanager
+def new_study(definition: Definition, *, user: User | None, **fields: Any) -> Iterator[Study]:
+    """A draft to fill. It appears only if that succeeds. `services.imports` creates one with its data."""
     check_systems(definition.systems)
-    with transaction.atomic():
-        study = Study.objects.create(
-            slug=free_slug(definition.title), definition_json=definition.model_dump_json(), **fields
-        )
-        if user:
-            study.memberships.create(user=user, role=Role.OWNER)
-        log(study, user, "created")
-    return study
+    check_keep_out(definition.crowd.keep_out, user)
+    with hidden_study(definition, **fields) as study:
+        yield study
+        with sql.changing(study):
+            study.slug, study.purge_at = free_slug(definition.title), None
+            study.save(update_fields=["slug", "purge_at"])
+            if user:
+                study.memberships.create(user=user, role=Role.OWNER)
+            log(study, user, "created")
+
+
+def check_keep_out(slugs: Iterable[str], user: User | None) -> None:
+    """Otherwise anyone could learn who took part in another team's study."""
+    known = visible_studies(user) if user else Study.objects.all()
+    for slug in slugs:
+        if not known.filter(slug=slug).exists():
+            raise InputError(f"crowd.keep_out: you have no study '{slug}'", field="crowd.keep_out")
 
 
 def check_systems(systems: Sequence[str]) -> None:
@@ -93,6 +107,7 @@ def revise(study: Study, changes: dict[str, Any], *, user: User | None) -> None:
         new = define(old.model_dump(mode="json") | changes)
         changed = [key for key in Definition.model_fields if getattr(old, key) != getattr(new, key)]
         check_changes(study, old, new, changed)
+        check_keep_out(set(new.crowd.keep_out) - set(old.crowd.keep_out), user)
         study.definition_json = new.model_dump_json()
         study.save(update_fields=["definition_json"])
         if {"raters_per_task", "stop_when_settled"} & set(changed):
@@ -132,19 +147,11 @@ def reset_places(study: Study) -> None:
 
 def delete_study(study: Study, confirmation: str = "") -> None:
     with sql.changing(study):
+        if Study.objects.filter(pk=study.pk, listing__status__in=["PUBLISHING", "ACTIVE"]).exists():
+            raise InputError("This study is live on Prolific. Pause it there first.", field="confirmation")
         has_judgments = Assignment.objects.filter(rater__study=study, judgments__isnull=False).exists()
         if has_judgments and confirmation.strip() != study.title:
             raise InputError("This study has judgments. Type its title to delete it.", field="confirmation")
-        # The ORM would load every row to delete it, so the large tables go first, in SQL.
-        assignments = "SELECT a.id FROM assignment a JOIN rater r ON r.id = a.rater_id WHERE r.study_id = %s"
-        sources = "SELECT id FROM source WHERE study_id = %s"
-        for table, column, owners in [
-            ("judgment", "assignment_id", assignments),
-            ("correction", "assignment_id", assignments),
-            ("assignment", "id", assignments),
-            ("settlement", "task_id", f"SELECT id FROM task WHERE source_id IN ({sources})"),
-            ("task", "source_id", sources),
-            ("output", "source_id", sources),
-        ]:
-            sql.run(f"DELETE FROM {table} WHERE {column} IN ({owners})", study.pk)
-        study.delete()
+        hidden = {"purge_at": timezone.now(), "slug": new_token(), "state": State.CLOSED}
+        Study.objects.filter(pk=study.pk).update(**hidden)
+    purge(study, turns=10)  # The sweep finishes a larger one.

@@ -44,7 +44,7 @@ def ending(
 
 @csrf_exempt
 def arrive(request: HttpRequest, link: str) -> HttpResponse:
-    study = get_object_or_404(Study, link=link)
+    study = get_object_or_404(Study.objects, link=link)
     crowd = study.definition.crowd
     panel_id = request.GET.get(crowd.id_parameter, "").strip()
     known = raters.find_rater(study, panel_id) if panel_id else None

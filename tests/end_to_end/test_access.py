@@ -4,11 +4,13 @@ import copy
 import re
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
 from annotations.models import Job, Upload
+from annotations.recruiting.models import Credential, Listing
 from annotations.services import accounts
 from annotations.services.jobs import enqueue
 from tests.factories import answer, arrive, signed_in
@@ -36,14 +38,19 @@ RULES = {
     r"api/studies/<slug>/(progress/|review/|log/|study\.yaml|(judgments|settled|report)\.<extension>)": VIEWER,
     r"api/studies/<slug>/(state|clone|systems|failed-jobs|tasks/<task>/settlement)/": EDITOR,
     r"api/studies/<slug>/(members|invitations)/": OWNER,
-    r"api/endpoints/": SIGNED_IN,
+    r"api/(endpoints|prolific-token)/": SIGNED_IN,
+    r"s/<slug>/raters/(|<number>/|pay/)|api/studies/<slug>/(pay|raters/<number>/answers)/": VIEWER,
+    r"s/<slug>/raters/(links|panel)/|(s|api/studies)/<slug>/raters/<number>/(link|exclusion)/": EDITOR,
+    r"s/<slug>/raters/(prolific|<number>/erase)/|(s|api/studies)/<slug>/payments\.<extension>": OWNER,
+    r"api/studies/<slug>/raters/(|<number>/)": READ_AND_EDIT,
+    r"api/studies/<slug>/prolific/(|(confirmation|state|places|approvals|bonuses|bonuses/<bonus>)/)": OWNER,
     r"s/<slug>/(plan/|judges/|model-labels\.<extension>)": VIEWER,
     r"s/<slug>/(plan/(analysis|pilot)|judges/(import|collect|<judge>/remove))/": EDITOR,
     r"api/studies/<slug>/((plan|looks|savings|judges/check|readings/<reading>)/|model-labels\.<extension>)": VIEWER,
     r"api/studies/<slug>/(analysis|judges)/": READ_AND_EDIT,
     r"api/studies/<slug>/(pilot|judges/collect|judges/<judge>)/": EDITOR,
 }
-EXCEPTIONS = {("api/studies/<slug>/", "delete"): OWNER}
+EXCEPTIONS = {(f"api/studies/<slug>/{part}", "delete"): OWNER for part in ("", "raters/<number>/")}
 
 
 def routes(resolver=None, prefix=""):
@@ -78,7 +85,12 @@ def values(team):
     job = Job.objects.create(
         user=owner, handler="analytics.report_jobs.make_study", arguments={"upload": upload.pk}
     )
+    team.study.raters.update(name="A colleague")
+    terms = {"project": "p", "name": "A study", "description": "Judge texts.", "minutes": 5, "places": 3}
+    listing = Listing.objects.create(study=team.study, user=owner, terms=terms, currency="USD")
+    Credential.objects.bulk_create(Credential(user=user) for user in User.objects.all())
     return {
+        "bonus": listing.bonuses.create(amount=1).pk,
         **dict.fromkeys(["number", "version", "step"], 1),
         "slug": team.study.slug,
         "link": team.study.link,

@@ -1,11 +1,12 @@
 import pytest
+from django.utils import timezone
 
 from annotations.definition import parse_yaml, to_yaml
 from annotations.errors import InputError
 from annotations.models import Judgment, Output, Study, Task, Upload
 from annotations.selectors.progress import measure_progress, needs
 from annotations.selectors.study_files import DATA_COLUMNS, data_rows, portable_definition, stored_sources
-from annotations.services import imports, raters, studies
+from annotations.services import imports, raters, sources, staging, studies
 from annotations.tables import write_table
 from tests.factories import (
     answer,
@@ -29,13 +30,13 @@ def add(study, rows):
 def test_a_bad_last_row_stores_nothing():
     with pytest.raises(InputError, match="line 10"):
         make_study(rows=[*output_rows(), {"id": "x", "source": "X", "system": "a", "output": ""}])
-    assert not Study.objects.exists()
+    assert not Study.everything.exists()
 
 
 def test_a_study_without_tasks_is_refused():
     with pytest.raises(InputError, match="no source has two different"):
         make_study(names=["only"], design="pairwise")
-    assert not Study.objects.exists()
+    assert not Study.everything.exists()
 
 
 def test_a_running_study_takes_sources_systems_and_raters():
@@ -62,6 +63,36 @@ def test_what_raters_have_seen_cannot_change():
     with pytest.raises(InputError, match="Raters have seen the outputs"):
         add(study, [row | {"output": "Fourth"} for row in output_rows(systems=["new"])])
     assert Output.objects.count() == 9
+
+
+def test_what_a_crash_leaves_of_an_import_is_unseen_and_purged(monkeypatch):
+    study = make_study()
+    monkeypatch.setattr(sources, "OUTPUTS_PER_TURN", 3)
+    with monkeypatch.context() as crash:
+        crash.setattr(staging, "purge", lambda _: None)
+        crash.setattr(staging.time, "sleep", lambda _: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            add(study, output_rows(first=5))
+    assert (Study.objects.get().sources.count(), Task.objects.count()) == (3, 12)
+    add(study, output_rows(first=5))
+    Study.everything.exclude(purge_at=None).update(purge_at=timezone.now())
+    staging.purge_due()
+    assert (Study.everything.get().task_count, Task.objects.count()) == (18, 18)
+
+
+def test_a_change_of_the_rules_during_an_import_reaches_its_tasks(monkeypatch):
+    study = make_study()
+    monkeypatch.setattr(sources, "OUTPUTS_PER_TURN", 3)
+    monkeypatch.setattr(
+        staging.time, "sleep", lambda _: studies.revise(study, {"raters_per_task": 4}, user=None)
+    )
+    add(study, output_rows(first=5))
+    assert list(Task.objects.values_list("places", flat=True)) == [4] * 18
+
+
+def test_only_ones_own_studies_can_be_named_to_keep_their_raters_out(team):
+    with pytest.raises(InputError, match="you have no study"):
+        studies.revise(make_study(), {"crowd": {"keep_out": [team.study.slug]}}, user=team.outsider.user)
 
 
 def test_a_large_upload_goes_to_a_worker(team):
@@ -102,4 +133,4 @@ def test_deleting_a_study_with_judgments_needs_its_title_and_spares_others():
     with pytest.raises(InputError, match="Type its title"):
         studies.delete_study(study, "a")
     studies.delete_study(study, "A study")
-    assert (Study.objects.get(), Judgment.objects.count(), Task.objects.count()) == (other, 1, 9)
+    assert (Study.everything.get(), Judgment.objects.count(), Task.objects.count()) == (other, 1, 9)

@@ -1,0 +1,65 @@
+"""Large changes without a long transaction, which on SQLite would make every rater wait.
+
+Rows go into a hidden study, a few at a time, and one small last step shows them. Whatever a crash leaves
+hidden is purged later.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from annotations.definition import Definition
+from annotations.models import Source, Study
+from annotations.models.studies import new_token
+
+T = TypeVar("T")
+ABANDONED_AFTER = timedelta(days=1)
+# Long enough for a writer that is polling SQLite's lock to get it.
+PAUSE_SECONDS = 0.02
+TASKS_PER_PURGE = 500
+
+
+def in_turns(rows: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    for start in range(0, len(rows), size):
+        if start:
+            time.sleep(PAUSE_SECONDS)
+        yield rows[start : start + size]
+
+
+@contextmanager
+def hidden_study(definition: Definition, **fields: Any) -> Iterator[Study]:
+    """A study that nobody sees. Unless it has been shown by the end, it is purged."""
+    study = Study.objects.create(
+        slug=new_token(),
+        definition_json=definition.model_dump_json(),
+        purge_at=timezone.now() + ABANDONED_AFTER,
+        **fields,
+    )
+    try:
+        yield study
+    finally:
+        with suppress(DatabaseError):  # Then the sweep will do it.
+            if Study.everything.filter(pk=study.pk).exclude(purge_at=None).exists():
+                purge(study)
+
+
+def purge(study: Study, turns: int | None = None) -> None:
+    """Deletes a hidden study, or as much of it as so many turns allow."""
+    size = (
+        max(1, TASKS_PER_PURGE * study.source_count // max(study.task_count, 1)) if study.task_count else 100
+    )
+    sources = list(study.sources.values_list("pk", flat=True)[: turns and turns * size])
+    for some in in_turns(sources, size):
+        Source.objects.filter(pk__in=some).only("pk").delete()
+    if not study.sources.exists():
+        Study.everything.filter(pk=study.pk).delete()
+
+
+def purge_due() -> None:
+    for study in Study.everything.filter(purge_at__lte=timezone.now()):
+        purge(study, turns=50)
