@@ -1,6 +1,6 @@
 """What the commands that run or train models share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,19 @@ from inference.corpora import ARCT_TEXTS, plain_rows
 from inference.corpora.essays import read_essays
 from inference.errors import ModelError
 
-KEYS = ("id", "premises", "conclusion", "target", "debate", "split", "source", "label", *ARCT_TEXTS)
+KEYS = ("id", "premises", "conclusion", "target", "debate", "split", "source", "label", "answer", *ARCT_TEXTS)
 
 
 class ModelCommand(AdequaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--device", help="cpu, cuda or the like (default: a GPU if there is one)")
         parser.add_argument("--seed", type=int, default=0)
+
+
+def add_training_options(add: Callable[..., object]) -> None:
+    add("--references", type=Path, help="a CSV of claim_id and target, in place of the tagged conclusions")
+    add("--vectors", type=Path, help="word vectors in text form, for average and embedding")
+    add("--tagger", choices=("transformer", "bilstm-crf"), help="the tagger to train (default: transformer)")
 
 
 def read_rows(path: Path, *, needs: Sequence[str] = (), split: str | None = None) -> list[dict[str, Any]]:

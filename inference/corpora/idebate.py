@@ -13,8 +13,12 @@ DEBATES = 667
 FIRST_VALIDATION_DEBATE, FIRST_TEST_DEBATE = 450, 517
 
 
+def find_idebate(path: Path) -> Path:
+    return locate(path, "idebate.json", HOW_TO_GET)
+
+
 def read_idebate(path: Path) -> list[dict[str, Any]]:
-    file = locate(path, "idebate.json", HOW_TO_GET)
+    file = find_idebate(path)
     try:
         return idebate_rows(json.loads(file.read_bytes()))
     except (ValueError, TypeError, ModelError) as error:

@@ -53,21 +53,39 @@ class _Layer:
     def __init__(self, weights: Weights, name: str, heads: int, device: str) -> None:
         self.heads = heads
         roles = [f"{name}.attention.self.{role}" for role in ("query", "key", "value")]
-        self.query_key_value = _linear(weights, roles, device)
-        self.mix = _linear(weights, [f"{name}.attention.output.dense"], device)
+        self.query_key_value = _linear(*_joined(weights, roles), device)
+        self.mix = _linear(*_joined(weights, [f"{name}.attention.output.dense"]), device)
         self.mix_norm = _norm(weights, f"{name}.attention.output.LayerNorm", device)
-        self.widen = _linear(weights, [f"{name}.intermediate.dense"], device)
-        self.narrow = _linear(weights, [f"{name}.output.dense"], device)
+        self.widen, self.narrow = (
+            _linear(weights[f"{name}.{part}.dense.weight"], None, device)
+            for part in ("intermediate", "output")
+        )
+        self.widen_bias, self.narrow_bias = (
+            weights[f"{name}.{part}.dense.bias"].to(device) for part in ("intermediate", "output")
+        )
         self.norm = _norm(weights, f"{name}.output.LayerNorm", device)
 
     def __call__(self, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
-        roles = self.query_key_value(states).view(1, len(states), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        by_text = zip(*(role.split(lengths, dim=2) for role in roles), strict=True)
-        attended = torch.cat(
-            [functional.scaled_dot_product_attention(*text)[0].transpose(0, 1) for text in by_text]
+        states = self.mix_norm(self.mix(self._attend(states, lengths)).add_(states))
+        return self.norm(self._feed_forward(states).add_(states))
+
+    def _attend(self, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
+        queries, keys, values = (
+            self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         )
-        states = self.mix_norm(self.mix(attended.flatten(1)).add_(states))
-        return self.norm(self.narrow(functional.gelu(self.widen(states))).add_(states))
+        queries *= queries.shape[-1] ** -0.5
+        texts = zip(queries.split(lengths, 1), keys.split(lengths, 1), values.split(lengths, 1), strict=True)
+        attended = [query.bmm(key.mT).softmax(-1).bmm(value).transpose(0, 1) for query, key, value in texts]
+        return torch.cat(attended).flatten(1)
+
+    def _feed_forward(self, states: torch.Tensor) -> torch.Tensor:
+        """Here a few pieces have states ten times as large as the rest, so each piece gets a scale of its own."""
+        sizes = states.abs().amax(dim=1, keepdim=True).clamp_(min=1e-6)
+        wide = self.widen(states / sizes)
+        wide = torch.ops.aten.gelu_(torch.addcmul(self.widen_bias, wide, sizes, out=wide))
+        # GELU is never much below zero.
+        sizes = wide.amax(dim=1, keepdim=True).clamp_(min=1)
+        return torch.addcmul(self.narrow_bias, self.narrow(wide.div_(sizes)), sizes)
 
 
 def _norm(weights: Weights, name: str, device: str) -> Step:
@@ -75,29 +93,25 @@ def _norm(weights: Weights, name: str, device: str) -> Step:
     return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=1e-12)
 
 
-def _linear(weights: Weights, names: Sequence[str], device: str) -> Step:
-    weight = torch.cat([weights[f"{name}.weight"] for name in names]).to(device)
-    bias = torch.cat([weights[f"{name}.bias"] for name in names]).to(device)
+def _joined(weights: Weights, names: Sequence[str]) -> tuple[torch.Tensor, torch.Tensor]:
+    return torch.cat([weights[f"{name}.weight"] for name in names]), torch.cat(
+        [weights[f"{name}.bias"] for name in names]
+    )
+
+
+def _linear(weight: torch.Tensor, bias: torch.Tensor | None, device: str) -> Step:
     if device != "cpu" or torch.backends.quantized.engine not in ("x86", "fbgemm"):
-        return partial(functional.linear, weight=weight, bias=bias)
-    return partial(_integer_linear, _packed(weight), bias)
-
-
-def _packed(weight: torch.Tensor) -> object:
+        return partial(
+            functional.linear, weight=weight.to(device), bias=None if bias is None else bias.to(device)
+        )
     # Weights of 7 bits, as x86 processors add products in pairs that would overflow with 8.
     scales = weight.abs().amax(dim=1).clamp(min=1e-8).double() / 63
     with warnings.catch_warnings():
         # torch announces the end of its 8-bit tensors, but has nothing else as fast without a compiler.
         warnings.simplefilter("ignore")
         integers = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
-        return torch.ops.quantized.linear_prepack(integers, None)
-
-
-def _integer_linear(packed: object, bias: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
-    # A few pieces have states ten times as large as the rest, and would leave those little precision.
-    sizes = states.abs().amax(dim=1, keepdim=True).clamp_(min=1e-8)
-    scaled = torch.ops.quantized.linear_dynamic(states / sizes, packed, False)
-    return torch.addcmul(bias, scaled, sizes, out=scaled)
+        packed = torch.ops.quantized.linear_prepack(integers, bias)
+    return lambda states: torch.ops.quantized.linear_dynamic(states, packed, False)
 
 
 @cache

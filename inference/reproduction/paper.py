@@ -37,3 +37,23 @@ BASELINES = {
     "hybrid-optimistic": "average-optimistic",
     "best": "ranking",
 }
+
+# Section 6, as a study file without its data.
+STUDY = {
+    "title": "Conclusion target adequacy",
+    "design": "adequacy",
+    "split": "test",
+    "sample": 100,
+    "systems": [
+        "seq2seq-targets",
+        "ranking",
+        "embedding-optimistic",
+        "embedding",
+        "hybrid-optimistic",
+        "hybrid",
+        "ground-truth",
+    ],
+    "raters_per_task": 5,
+    "source_rule": "apart",
+    "seed": 1,
+}

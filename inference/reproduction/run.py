@@ -10,6 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from inference.catalog import TAGGER_FILE, TRAINED_PARTS
+from inference.corpora import SPLITS
 from inference.corpora.claim_stance import Claim, read_claims
 from inference.corpora.essays import read_essays
 from inference.corpora.idebate import read_idebate
@@ -139,8 +140,8 @@ def _report(
         f"{tables.LEGEND} {meteor_signature()}",
     ]
     for name, examples in datasets.items():
-        sizes = f"{len(examples.train)} training, {len(examples.validation)} validation and {len(examples.test)} test"
+        sizes = ", ".join(f"{len(getattr(examples, split))} {split}" for split in SPLITS)
         dropped = "".join(f" {count} dropped: {cause}" for cause, count in examples.dropped.items())
-        parts += [f"## {TITLES[name]}", f"{sizes} arguments.{dropped}"]
+        parts += [f"## {TITLES[name]}", f"Arguments: {sizes}.{dropped}"]
         parts += [tables.table_1(name, scores[name]), tables.table_2(name, scores[name])]
     return "\n\n".join([*parts, "![Figure 2](figure-2.png)", "![Figure 6](figure-6.png)\n"])

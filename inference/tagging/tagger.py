@@ -18,12 +18,11 @@ FLAIR_PREFIX = "embeddings.model."
 
 @dataclass(frozen=True)
 class Tagged:
-    """A text's words, with each one's chance of being in the target and its state in the tagger."""
+    """A text's words, with each one's chance of being in the target."""
 
     text: str
     words: list[Span]
     inside: np.ndarray
-    states: np.ndarray
 
     @property
     def word_texts(self) -> list[str]:
@@ -69,7 +68,7 @@ class Tagger:
         states = self.encoder.states([ids for ids, _ in pieces])
         by_word = [text[firsts] for text, (_, firsts) in zip(states, pieces, strict=True)]
         return [
-            Tagged(text, words, self.inside(states).numpy(), states.numpy())
+            Tagged(text, words, self.inside(states).numpy())
             for text, words, states in zip(texts, spans, by_word, strict=True)
         ]
 

@@ -10,6 +10,7 @@ from inference.folders import find_part
 from inference.metrics import bleu, content_words, jaccard
 from inference.tagging.tagger import Tagger
 from inference.targets.arguments import Argument, read_argument
+from inference.targets.best.model import Best
 from inference.targets.embedding import Average, Embedding
 from inference.targets.knowledge import read_knowledge_base
 from inference.targets.ranking import Ranker
@@ -69,16 +70,18 @@ class Models:
                 return lambda argument, truth, seed: nearest(argument, truth if optimistic else None)
             case "hybrid":
                 learned = self._method("embedding", optimistic=optimistic)
-                return lambda argument, truth, seed: self._hybrid(argument, learned(argument, truth, seed))
+                return lambda argument, truth, seed: self.hybrid(argument, learned(argument, truth, seed))
         infer = self._premises_only(name)
         return lambda argument, truth, seed: infer(argument)
 
     def _premises_only(self, name: str) -> Callable[[Argument], str]:
         if name == "ranking":
             return self.ranker.infer
+        if name == "best":
+            return Best.load(self.file(name)).infer
         return Generator(self.file(name), self.tagger).infer
 
-    def _hybrid(self, argument: Argument, learned: str) -> str:
+    def hybrid(self, argument: Argument, learned: str) -> str:
         return (
             learned if content_words(learned) & content_words(argument.text) else self.ranker.infer(argument)
         )

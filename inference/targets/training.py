@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inference.catalog import TRAINED_PARTS
+from inference.targets.best.model import train_best
 from inference.targets.embedding import train_embedding
 from inference.targets.examples import Examples
 from inference.targets.knowledge import write_knowledge_base
@@ -36,5 +37,8 @@ def train_parts(
                 train_embedding(
                     train, validation, Models(folder, device).ranker, file, vectors=source, seed=seed
                 )
+            case "best":
+                # Its settings are fixed, so it has no use for held-out examples.
+                train_best([*train, *validation], file, seed=seed)
             case "seq2seq" | "seq2seq-targets":
                 train_generator(train, validation, file, pointer=part != "seq2seq", device=device, seed=seed)

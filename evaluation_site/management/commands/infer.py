@@ -17,7 +17,7 @@ CHUNK = 25
 
 
 class Command(ModelCommand):
-    help = "Runs one system over a file. Each line of the output has id, system and output."
+    help = "Run one system over a file. Each line of the output has id, system and output."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.errors import InputError
-from evaluation_site.management.corpus import ModelCommand, read_rows
+from evaluation_site.management.corpus import ModelCommand, add_training_options, read_rows
 from inference.catalog import TAGGER_FILE, TRAINED_PARTS
 from inference.corpora.claim_stance import read_claims
 from inference.corpora.references import with_references
@@ -15,7 +15,7 @@ Rows = list[dict[str, Any]]
 
 
 class Command(ModelCommand):
-    help = "Fits the models to a corpus, and writes a folder for --models or ADEQUA_MODELS."
+    help = "Fit the models to a corpus, and write a folder for --models or ADEQUA_MODELS."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -24,15 +24,9 @@ class Command(ModelCommand):
         parser.add_argument("-o", "--output", type=Path, required=True, help="the model folder to write")
         parser.add_argument("--only", nargs="+", choices=TRAINED_PARTS, help="train these parts alone")
         parser.add_argument(
-            "--references", type=Path, help="a CSV of claim_id and target, in place of tagged conclusions"
-        )
-        parser.add_argument(
-            "--vectors", type=Path, help="word vectors in text form, for average and embedding"
-        )
-        parser.add_argument(
             "--claim-stance", type=Path, help="IBM's claim-stance corpus: trains the tagger first"
         )
-        parser.add_argument("--tagger", choices=("transformer", "bilstm-crf"), help="default: transformer")
+        add_training_options(parser.add_argument)
         super().add_arguments(parser)
 
     def handle(self, *, corpus: Path | None, output: Path, **options: Any) -> None:
@@ -91,8 +85,7 @@ class Command(ModelCommand):
     def _train_warrants(self, rows: Rows, folder: Path, options: dict[str, Any]) -> None:
         from inference.warrants.training import train
 
-        labelled = [row | {"label": row.get("answer", row.get("label"))} for row in rows]
-        validation = [row for row in labelled if row.get("split") == "validation"]
-        fitted = [row for row in labelled if row.get("split") != "validation"]
+        validation = [row for row in rows if row.get("split") == "validation"]
+        fitted = [row for row in rows if row.get("split") != "validation"]
         for name, accuracy in train(fitted, folder, device=options["device"], validation=validation).items():
             self.stdout.write(f"{name}: validation accuracy {accuracy:.3f}")

@@ -17,7 +17,7 @@ from inference.targets.seq2seq.importance import fit_importance, importance, mos
 from inference.targets.seq2seq.network import Network
 
 BATCH, LEARNING_RATE = 48, 0.1
-MAX_EPOCHS, PATIENCE = 20, 3
+MAX_EPOCHS, PATIENCE = 12, 2
 
 Batch = list[torch.Tensor]
 

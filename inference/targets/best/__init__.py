@@ -1,0 +1,1 @@
+"""Adequa's own method: every short phrase of the premises is a candidate, and the safest bet wins."""
