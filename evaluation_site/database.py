@@ -1,28 +1,36 @@
 """Bringing the database up to date, so that nobody has to remember to."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from evaluation_site.backups import schema
+from evaluation_site.backups.writing import back_up_before
 from evaluation_site.home import HOME
+
 
 MIGRATION_LOCK = 0x616465717561  # Any number that nothing else locks.
 
 
 def prepare_database() -> None:
+    """A database that holds anything is backed up first. If that fails, it stays as it was."""
     if is_current():
         return
     with only_migrator():
-        executor = MigrationExecutor(connection)
-        executor.migrate(executor.loader.graph.leaf_nodes())
+        if is_current():
+            return
+        if schema.holds_data():
+            print(f"Upgrading the database. Its backup is {back_up_before('upgrade')}", file=sys.stderr)
+        schema.migrate()
 
 
 def is_current() -> bool:
-    executor = MigrationExecutor(connection)
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+    applied = schema.applied_migrations()
+    schema.refuse_newer(applied, "The database")
+    return set(applied) == schema.known_migrations()
 
 
 @contextmanager

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from evaluation_site.backups.writing import back_up
+from evaluation_site.management.base import AdequaCommand
+
+
+class Command(AdequaCommand):
+    help = "Write every study and account to one file. Raters can go on working."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.zip")
+
+    def handle(self, *, output: Path, **_: Any) -> None:
+        self.say(f"Backed up to {output}. {contents(back_up(output))}")
+
+
+def contents(manifest: dict[str, Any]) -> str:
+    names = {"study": "Studies", "judgment": "judgments", "auth_user": "accounts"}
+    return "; ".join(f"{name}: {manifest['rows'].get(table, 0):,}" for table, name in names.items()) + "."
