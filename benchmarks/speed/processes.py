@@ -4,8 +4,8 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -85,6 +85,9 @@ class Service:
             )
         return self
 
+    def is_up(self) -> bool:
+        return True
+
     def wait_until(self, check: Callable[[], object], seconds: float = 300) -> None:
         """A check that fails for want of a connection is tried again."""
 
@@ -120,3 +123,25 @@ def plain_environment() -> dict[str, str]:
     """The caller's environment, without anything that points to a real installation."""
     theirs = ("ADEQUA_", "DATABASE_URL", "REDIS_URL", "EMAIL_", "DJANGO_", "PG")
     return {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
+
+
+@contextmanager
+def limited(
+    processes: Sequence[psutil.Process], resource: str, limit: Callable[[psutil.Process], int]
+) -> Iterator[None]:
+    """Lowers a resource limit of running processes and their descendants for a while."""
+
+    def set_all(value: Callable[[psutil.Process], object]) -> None:
+        for member in (member for process in processes for member in family(process)):
+            with suppress(psutil.NoSuchProcess):
+                # As the user that the process was started as, which for PostgreSQL is never root.
+                command = ["prlimit", f"--pid={member.pid}", f"--{resource}={value(member)}:"]
+                done = subprocess.run(command, user=member.uids().real, capture_output=True, text=True)
+                if done.returncode and not has_ended(member):
+                    raise RuntimeError(done.stderr)
+
+    set_all(limit)
+    try:
+        yield
+    finally:
+        set_all(lambda _: "unlimited")

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import psutil
 
 from benchmarks.speed import study
 from benchmarks.speed.client import Client, Reply
+from benchmarks.speed.large_studies import grow
 from benchmarks.speed.processes import Service, free_port, plain_environment, wait_until
 
 ADEQUA = [sys.executable, "-P", "-m", "evaluation_site"]
@@ -43,6 +45,12 @@ class Installation:
         return Service(
             [*ADEQUA, *arguments], self.folder / f"{arguments[0]}.log", self.environment, **options
         )
+
+
+def signed_in(installation: Installation, port: int) -> Client:
+    client = Client(port)
+    client.get("/link/" + installation.run("login").partition("/link/")[2]).ok()
+    return client
 
 
 class Api(Client):
@@ -113,12 +121,12 @@ class Adequa(Installation):
     def __exit__(self, *_: object) -> None:
         self.server.kill()
 
-    def child(self, command: str) -> psutil.Process:
-        return next(child for child in self.server.process.children() if command in child.cmdline())
+    def children(self, command: str) -> list[psutil.Process]:
+        return [child for child in self.server.process.children() if command in child.cmdline()]
 
     @property
     def web(self) -> psutil.Process:
-        return self.child("web")
+        return self.children("web")[0]
 
     @property
     def processes(self) -> list[psutil.Process]:
@@ -130,27 +138,27 @@ class Adequa(Installation):
 
     @cached_property
     def researcher(self) -> Client:
-        client = Client(self.port)
-        page = client.get("/link/" + self.run("login").partition("/link/")[2]).ok()
-        client.post(page.path, dict(HIDDEN_FIELD.findall(page.text))).ok()
-        client.headers["X-CSRFToken"] = client.cookies["adequa-csrf"]
-        return client
+        return signed_in(self, self.port)
 
     def prepare(self, tasks: int) -> None:
         self.data = study.data_file(tasks)
         # A worker takes seconds to start, which is no part of an import.
-        self.api.result(
-            self.api.get(f"/api/studies/{self.api.create(study.data_file(7))['slug']}/report.json")
-        )
+        slug = self.api.create(study.data_file(7))["slug"]
+        self.api.result(self.api.get(f"/api/studies/{slug}/report.json"))
 
-    def import_study(self) -> None:
+    def import_study(self) -> float:
+        start = time.perf_counter()
         self.study = self.api.create(self.data)
+        return time.perf_counter() - start
 
     def rater(self, name: str) -> Rater:
         return Rater(self.port, self.study["rater_path"], name)
 
+    def judge_every_task(self) -> None:
+        self.import_study()
+        grow(
+            self.database_file, self.study["slug"], tasks=self.study["tasks"], done=1 / study.RATERS_PER_TASK
+        )
+
     def export(self) -> int:
-        """Every task and every judgment, which are two files here. Returns the number of judgments."""
-        path = f"/api/studies/{self.study['slug']}"
-        self.api.download(f"{path}/data/")
-        return self.api.get(f"{path}/judgments.jsonl").ok().body.count(b"\n")
+        return self.api.get(f"/api/studies/{self.study['slug']}/judgments.csv").ok().body.count(b"\n") - 1
