@@ -1,8 +1,18 @@
+"""Every log line passes through here, so that no log holds a token, a panel's id or a password."""
+
 import logging
 import re
 
-# Personal addresses, sign-in links and shared links end in a token, and a panel's ids come in the query.
-SECRET_IN_URL = re.compile(r"(?<=/)[\w-]{22,}(?=/)|(?<=/\?)\S+")
+SECRETS = re.compile(
+    r"""
+    (?<=/) [\w-]{22,} (?![\w-]|\.\w)        # The token in a personal address, a sign-in link or a shared link
+    | (?<=[\w/]\?) \S+                      # A query, in which a panel sends its ids
+    | \b [0-9a-f]{24} \b                    # One of Prolific's ids
+    | (?<=://) [^\s/@]+ (?=@)               # The password in a service's address
+    | (?<=^DETAIL:\ \ ) .+ | ^LINE\ \d+: .+ # PostgreSQL quotes the row or the statement that it refused
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 class SecretsHidden(logging.Formatter):
@@ -10,4 +20,4 @@ class SecretsHidden(logging.Formatter):
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
 
     def format(self, record: logging.LogRecord) -> str:
-        return SECRET_IN_URL.sub("[hidden]", super().format(record))
+        return SECRETS.sub("[hidden]", super().format(record))
