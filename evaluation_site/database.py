@@ -11,7 +11,6 @@ from evaluation_site.backups import schema
 from evaluation_site.backups.writing import back_up_before
 from evaluation_site.home import HOME
 
-
 MIGRATION_LOCK = 0x616465717561  # Any number that nothing else locks.
 
 
