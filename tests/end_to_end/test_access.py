@@ -86,7 +86,14 @@ def values(team):
         user=owner, handler="analytics.report_jobs.make_study", arguments={"upload": upload.pk}
     )
     team.study.raters.update(name="A colleague")
-    terms = {"project": "p", "name": "A study", "description": "Judge texts.", "minutes": 5, "places": 3}
+    terms = {
+        "project": "p",
+        "batch_size": 2,
+        "reward": "1.00",
+        "description": "Judge texts.",
+        "minutes": 5,
+        "places": 3,
+    }
     listing = Listing.objects.create(study=team.study, user=owner, terms=terms, currency="USD")
     Credential.objects.bulk_create(Credential(user=user) for user in User.objects.all())
     return {

@@ -1,0 +1,57 @@
+"""What a version stored must open whole in every later one. The backups hold simulated raters' work."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.processes import Server
+from tests.raters import ScriptedRater
+
+STORED = Path(__file__).with_name("stored")
+
+
+def tables(backup):
+    """Each table's rows, as dicts."""
+    with zipfile.ZipFile(backup) as archive:
+        members = [name for name in archive.namelist() if name.endswith(".jsonl")]
+        lines = {name.removesuffix(".jsonl"): list(map(json.loads, archive.open(name))) for name in members}
+    return {
+        name: [dict(zip(columns, row, strict=True)) for batch in batches for row in batch]
+        for name, (columns, *batches) in lines.items()
+    }
+
+
+def meaning(value):
+    """Databases differ in how they space and order JSON."""
+    return json.loads(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
+
+
+def assert_kept(old_rows, new_rows):
+    for old, new in zip(old_rows, new_rows, strict=True):
+        assert {column: meaning(new[column]) for column in old} == {c: meaning(v) for c, v in old.items()}
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.mark.database
+@pytest.mark.parametrize("version", ["0.1.0"])
+def test_a_stored_study_opens_whole_and_can_go_on(tmp_path, version):
+    server, stored = Server(tmp_path), tables(STORED / f"{version}.zip")
+    assert all(rows for name, rows in stored.items() if not name.startswith(("auth_", "django_")))
+    server.run("restore", STORED / f"{version}.zip")
+    server.run("backup", "-o", "now.zip")
+    now = tables(tmp_path / "now.zip")
+    for name in stored:
+        assert_kept(stored[name], now[name])
+
+    with server:
+        server.run("export", "stored", "--all", "-o", "all.jsonl")
+        assert_kept(lines_of(STORED / f"{version}-judgments.jsonl"), lines_of(tmp_path / "all.jsonl"))
+        report = server.run("report", "stored").stdout
+        assert all(words in report for words in ("Too fast", "A model", "Surplus judgments"))
+        [colleague] = [rater for rater in stored["rater"] if rater["name"]]
+        assert ScriptedRater(f"{server.address}/t/{colleague['token']}/").work(adequacy="fully") > 2
