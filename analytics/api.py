@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analytics import dashboard, report_jobs, review
-from analytics.rendering import REPORT_FORMATS
+from analytics.report_jobs import FILE_FORMATS
 from analytics.views import downloads
 from annotations.api.base import A_FILE, Api, StudyApi
 from annotations.api.studies import DataSerializer
@@ -72,7 +72,7 @@ class WaitSerializer(s.Serializer[None]):
 
 
 class AgreementSerializer(DataSerializer):
-    extension = s.ChoiceField(list(REPORT_FORMATS), default="json")
+    extension = s.ChoiceField(list(FILE_FORMATS), default="json")
     as_study = s.BooleanField(default=False, help_text="Store the judgments as a study, and give its slug.")
     item = s.ListField(child=s.CharField(), required=False)
     rater = s.CharField(required=False)
@@ -188,4 +188,4 @@ def outcome(request: Request, job: Job) -> HttpResponseBase:
     if job.result:
         return Response(job.result)
     extension = job.arguments["extension"]
-    return download(f"report.{extension}", REPORT_FORMATS.get(extension, "text/html"), [file_of(job)])
+    return download(f"report.{extension}", FILE_FORMATS.get(extension, "text/html"), [file_of(job)])

@@ -10,9 +10,11 @@ from annotations.models import Job, Study, Upload
 from annotations.models.studies import new_token
 from annotations.services.imports import upload_of
 from annotations.services.jobs import cached_job, enqueue, report_progress
+from annotations.tables import TABLE_FORMATS
 
 PAGE = "page"
-STUDY_FORMATS = {**REPORT_FORMATS, "zip": "application/zip"}
+FILE_FORMATS = {**REPORT_FORMATS, "csv": TABLE_FORMATS["csv"]}
+STUDY_FORMATS = {**FILE_FORMATS, "zip": "application/zip"}
 
 
 def request_report(study: Study, extension: str) -> Job:
@@ -30,7 +32,7 @@ def make_report(job: Job) -> None:
 
     assert job.study
     extension = job.arguments["extension"]
-    if extension == "zip":
+    if extension in ("csv", "zip"):
         job.file = reports.report_file(job.study, extension)
         return
     report_progress(job, 1, 4)
@@ -61,11 +63,11 @@ def request_file_report(upload: Upload, options: dict[str, Any], extension: str,
 
 
 def make_file_report(job: Job) -> None:
-    from analytics.judgment_files import ReadOptions, report_on_file
+    from analytics.judgment_files import ReadOptions, report_on_file, task_table_of_file
 
-    upload = upload_of(job)
-    report = report_on_file(upload.name, bytes(upload.data), ReadOptions(**job.arguments["options"]))
-    job.file = rendered(report, job.arguments["extension"])
+    upload, extension = upload_of(job), job.arguments["extension"]
+    file = (upload.name, bytes(upload.data), ReadOptions(**job.arguments["options"]))
+    job.file = task_table_of_file(*file) if extension == "csv" else rendered(report_on_file(*file), extension)
 
 
 def request_import(upload: Upload, options: dict[str, Any], *, user: User) -> Job:

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.automatic_metrics import automatic_metrics
 from analytics.crowd.sections import crowd_sections
 from analytics.exports import JUDGMENT_COLUMNS, judgment_rows
-from analytics.judgment_files import build_report, write_bundle
+from analytics.judgment_files import build_report, counted_frame, task_table, write_bundle
 from analytics.rendering import render_report
 from analytics.saving.sections import saving_sections
 from analytics.statistics import Scale
@@ -115,6 +115,9 @@ def study_report(study: Study) -> dict[str, Any]:
 
 
 def report_file(study: Study, extension: str) -> bytes:
+    if extension == "csv":
+        scales = analysis_settings(study)["scales"]
+        return task_table(counted_frame(judgments_of(study)), scales, simulated=study.simulated)
     if extension != "zip":
         return render_report(study_report(study), extension)
     judgments, about, settings = gather(study)

@@ -41,3 +41,4 @@ class Judgments:
     scales: dict[str, Scale]
     notes: list[str]  # How the file was read.
     simulated: bool = False
+    settled: tuple[int, int] | None = None

@@ -42,7 +42,9 @@ def judgments_in(table: Table, options: ReadOptions, *, texts: bool = False) -> 
         adequa.add_progress(frame, table)
         scales |= adequa.comparison_scales(frame)
     notes = [*_account(table, plan), *dict.fromkeys(table.notes)]
-    return Judgments(frame, scales, notes, simulated=adequa.is_simulated(table))
+    return Judgments(
+        frame, scales, notes, simulated=adequa.is_simulated(table), settled=adequa.stopping_rule(frame)
+    )
 
 
 def _account(table: Table, plan: Plan) -> list[str]:

@@ -45,6 +45,18 @@ def report_on_frame(frame: pd.DataFrame, **options: Any) -> Report:
 def build_report(judgments: pd.DataFrame, *, study: Mapping[str, Any], settings: Mapping[str, Any]) -> Report:
     """A study's report, from judgments of any status in the export's columns, and `analyse`'s keywords."""
     simulated = "simulated" in judgments and bool(is_true(cells_of(judgments["simulated"])).any())
+    about = json.loads(
+        json.dumps({**study, "simulated": simulated or bool(study.get("simulated"))}, default=str)
+    )
+    return {
+        **analyse(counted_frame(judgments), **_with_sources_as_text(**settings)),
+        "study": about,
+        "version": version("adequa"),
+    }
+
+
+def counted_frame(judgments: pd.DataFrame) -> pd.DataFrame:
+    """The judgments that enter figures, from the export's columns into those of `analyse`."""
     counted = judgments[judgments["status"] == "counted"] if "status" in judgments else judgments
     # Everything passes through text, so that it does not matter whether it came from a database or a bundle.
     frame = pd.DataFrame(
@@ -57,16 +69,7 @@ def build_report(judgments: pd.DataFrame, *, study: Mapping[str, Any], settings:
         frame[column] = numbers(cells_of(counted[column]))
     if "finished" in counted:
         frame["finished"] = is_true(cells_of(counted["finished"]))
-    about = json.loads(
-        json.dumps({**study, "simulated": simulated or bool(study.get("simulated"))}, default=str)
-    )
-    if frame.empty:
-        frame = pd.DataFrame(columns=["item", "rater", "label", "place"])
-    return {
-        **analyse(frame, **_with_sources_as_text(**settings)),
-        "study": about,
-        "version": version("adequa"),
-    }
+    return pd.DataFrame(columns=["item", "rater", "label", "place"]) if frame.empty else frame
 
 
 def _with_sources_as_text(
@@ -85,7 +88,11 @@ def _with_sources_as_text(
 def _report(name: str, judgments: Judgments, options: ReadOptions) -> Report:
     try:
         analysis = analyse(
-            judgments.frame, scales=judgments.scales, baseline=options.baseline, seed=options.seed
+            judgments.frame,
+            scales=judgments.scales,
+            settled=judgments.settled,
+            baseline=options.baseline,
+            seed=options.seed,
         )
     except InputError as error:
         raise InputError(f"{name}: {error}", field=error.field) from error

@@ -8,8 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from analytics.forms import JudgmentsFileForm, ReadingForm
-from analytics.rendering import REPORT_FORMATS
-from analytics.report_jobs import PAGE, request_file_report, request_import
+from analytics.report_jobs import FILE_FORMATS, PAGE, request_file_report, request_import
 from annotations.models import Job, Upload
 from annotations.services.jobs import wait_for
 from annotations.views.downloads import download
@@ -32,7 +31,7 @@ def upload_page(request: HttpRequest) -> HttpResponse:
 def file_report(request: HttpRequest, token: str, extension: str = PAGE) -> HttpResponseBase:
     user = user_of(request)
     upload = get_object_or_404(Upload.objects.defer("data"), token=token, user=user)
-    if extension not in (PAGE, *REPORT_FORMATS):
+    if extension not in (PAGE, *FILE_FORMATS):
         raise Http404
     form = ReadingForm(request.GET)
     form.is_valid()
@@ -47,7 +46,7 @@ def file_report(request: HttpRequest, token: str, extension: str = PAGE) -> Http
     if job.state != Job.State.DONE:
         return waiting_page(request, job)
     return download(
-        f"{PurePath(upload.name).stem}-report.{extension}", REPORT_FORMATS[extension], [file_of(job)]
+        f"{PurePath(upload.name).stem}-report.{extension}", FILE_FORMATS[extension], [file_of(job)]
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 
 from analytics import dashboard
 from analytics.exports import judgment_rows
-from analytics.judgment_files import report_on_file
+from analytics.judgment_files import ReadOptions, report_on_file, task_table_of_file
 from analytics.reports import report_file, study_report
 from annotations.models import Job, Judgment, Study, Task
 from annotations.services import judgments, raters, studies
@@ -129,6 +130,29 @@ def test_the_report_has_the_majority_table(team):
     assert table["alpha-system"] == {"not": 0, "somewhat": 0, "fully": 2}
     assert table["beta-system"] == {"not": 1, "somewhat": 0, "fully": 2}
     assert (question["judgments"], question["majority"]["tied"]) == (27, 1)
+
+
+def test_each_task_gets_its_majority_and_a_confidence(team):
+    finish(team.study, by_system)
+    response = after_jobs(team.viewer, team.url("report.csv"))
+    rows = {(row["source"], row["system"]): row for row in rows_of(response)}
+    bad, tied = rows["s1", "beta-system"], rows["s2", "alpha-system"]
+    assert (len(rows), bad["majority"], bad["dawid_skene"], tied["majority"]) == (9, "not", "not", "")
+    assert 0.5 < float(bad["confidence"]) <= 1
+    bundle = report_file(team.study, "zip")
+    assert task_table_of_file("b.zip", bundle, ReadOptions()) == report_file(team.study, "csv")
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_the_export_of_tasks_that_stopped_early_gives_the_studys_own_agreement(stops):
+    team, draw = Team(make_study(sources=6, raters_per_task=5, stop_when_settled=stops)), random.Random(1)
+    finish(team.study, lambda _: draw.choice(["fully", "fully", "not"]))
+    from_file = report_on_file("j.csv", b"".join(team.viewer.get(team.url("judgments.csv"))))
+    for figure in ("fleiss_kappa", "raw_agreement"):
+        assert from_file["questions"][0][figure] == pytest.approx(
+            study_report(team.study)["questions"][0][figure]
+        )
+    assert from_file["settings"]["settled"] == ([3, 5] if stops else None)
 
 
 def test_a_report_is_reused_until_the_data_changes(team):

@@ -32,6 +32,24 @@ def add_progress(frame: pd.DataFrame, table: Table) -> None:
         frame["place"] = numbers(table.cells[column])
 
 
+def stopping_rule(frame: pd.DataFrame) -> tuple[int, int] | None:
+    """The first and the full number of places, if tasks stopped once settled.
+
+    Their sizes then differ, and exactly the smallest ones are unanimous in their first places.
+    """
+    if not {"finished", "place"} <= set(frame.columns):
+        return None
+    finished = frame[frame["finished"]]
+    sizes = finished.groupby("item", observed=True)["place"].max()
+    if sizes.nunique() < 2 or sizes.max() > 2 * (first := int(sizes.min())) - 1:
+        return None
+    labels = (
+        finished[finished["place"] <= first].groupby(["item", "question"], observed=True)["label"].nunique()
+    )
+    unanimous = labels.groupby("item", observed=True).max() == 1
+    return (first, 2 * first - 1) if unanimous.equals(sizes == first) else None
+
+
 def comparison_scales(frame: pd.DataFrame) -> dict[str, Scale]:
     if "system" not in frame:
         return {}

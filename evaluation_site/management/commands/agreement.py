@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.errors import InputError
-from evaluation_site.management.base import AdequaCommand
+from evaluation_site.management.base import AdequaCommand, write_whole
 
 
 class Command(AdequaCommand):
@@ -39,7 +39,7 @@ class Command(AdequaCommand):
             type=Path,
             metavar="FILE",
             help="write the report as .html, .pdf, .tex, .xlsx, .md, .json or .txt, "
-            "or its charts as .svg or .charts.pdf",
+            "its charts as .svg or .charts.pdf, or each task's labels as .csv",
         )
         self.add_json_option(parser)
 
@@ -50,22 +50,27 @@ class Command(AdequaCommand):
         gc.freeze()
 
     def handle(self, *, file: Path, output: Path | None, json: bool, **given: Any) -> None:
-        from analytics.judgment_files import ReadOptions, report_on_file
+        from analytics.judgment_files import ReadOptions, report_on_file, task_table_of_file
         from analytics.rendering import render_report, report_format
         from annotations.tables.table import MAX_BYTES
 
-        extension = report_format(output.name) if output else "txt"
+        of_tasks = output and output.suffix.lower() == ".csv"
+        extension = report_format(output.name) if output and not of_tasks else "txt"
         if output and output.exists() and output.samefile(file):
             raise InputError(f"{output} is the file of judgments. Choose another name for the report.")
         options = ReadOptions(
             **{f.name: given[f.name] for f in fields(ReadOptions) if given[f.name] is not None}
         )
         with file.open("rb") as stream:
-            report = report_on_file(str(file), stream.read(MAX_BYTES + 1), options)
+            data = stream.read(MAX_BYTES + 1)
+        report = report_on_file(str(file), data, options)
         if output or json:
             self.say("\n".join(report.get("reading", ["The report was computed again from the bundle."])))
         if output:
-            output.write_bytes(render_report(report, extension))
+            content = (
+                task_table_of_file(str(file), data, options) if of_tasks else render_report(report, extension)
+            )
+            write_whole(output, [content])
         if json:
             self.print_json(report)
         elif not output:

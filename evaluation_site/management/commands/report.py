@@ -19,7 +19,7 @@ class Command(AdequaCommand):
             type=Path,
             metavar="FILE",
             help=".html, .pdf, .tex, .xlsx, .md, .json or .txt; .svg or .charts.pdf for the charts; "
-            ".zip for the bundle (default: print it)",
+            ".csv for each task's labels; .zip for the bundle (default: print it)",
         )
 
     def handle(self, *, slug: str, output: Path | None, **_: Any) -> None:
@@ -28,7 +28,8 @@ class Command(AdequaCommand):
 
         study = self.study(slug)
         if output:
-            extension = "zip" if output.suffix.lower() == ".zip" else report_format(output.name)
+            suffix = output.suffix.lower()[1:]
+            extension = suffix if suffix in ("zip", "csv") else report_format(output.name)
             write_whole(output, [report_file(study, extension)])
         else:
             self.stdout.write(report_file(study, "txt").decode())

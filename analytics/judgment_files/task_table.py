@@ -1,0 +1,33 @@
+"""The report's CSV: a row for each task, with its majority and its Dawid–Skene label and confidence."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from analytics.judgment_files.bundle import read_bundle
+from analytics.judgment_files.cells import cells_of
+from analytics.judgment_files.options import ReadOptions
+from analytics.judgment_files.reading import read_judgments
+from analytics.judgment_files.reports import counted_frame
+from analytics.statistics import Scale, task_labels
+from annotations.tables import write_table
+
+
+def task_table(frame: pd.DataFrame, scales: Mapping[str, Scale] | None, *, simulated: bool) -> bytes:
+    table = task_labels(frame, scales=scales)
+    if "source" in frame:
+        table.insert(2, "source", table["item"].map(dict(zip(frame["item"], frame["source"], strict=True))))
+    if simulated:
+        table["simulated"] = True
+    rows = zip(*(cells_of(table[column]) for column in table), strict=True)
+    return b"".join(write_table("csv", list(table.columns), rows))
+
+
+def task_table_of_file(name: str, data: bytes, options: ReadOptions) -> bytes:
+    if name.lower().endswith(".zip"):
+        judgments, study, settings = read_bundle(name, data)
+        return task_table(
+            counted_frame(judgments), settings["scales"], simulated=bool(study.get("simulated"))
+        )
+    found = read_judgments(name, data, options)
+    return task_table(found.frame, found.scales, simulated=found.simulated)
