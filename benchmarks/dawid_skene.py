@@ -49,7 +49,7 @@ def speed() -> None:
         peer = DawidSkene(n_iter=ITERATIONS, tol=-np.inf).fit(frame.rename(columns=THEIR_NAMES))
         theirs = time.process_time() - start
         assert fit.iterations == len(peer.loss_history_) == ITERATIONS
-        print_row(labels, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}×")
+        print_row(labels, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.1f}×")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,9 @@
-"""Readers of public judgment files. Each takes the files' folder, and gives a table and its scale."""
+"""Readers of public judgment files. Each takes the files' folder, and gives a table and its scale.
+
+formality: Krishna, Wieting and Iyyer (2020).  coherence, fluency: ReproHum (van Miltenburg, 2023 and 2024).
+e2e: Novikova, Dusek and Rieser (2018).  stories: Jin, Kadam and Wanvarie (2022).  taxonomy: LEOKA_ML (Osorio).
+entailment: Snow, O'Connor, Jurafsky and Ng (2008).  weather: the ActiveCrowdToolkit (Venanzi et al. 2015).
+"""
 
 import json
 

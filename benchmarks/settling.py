@@ -28,8 +28,10 @@ SYSTEMS = (
 )
 
 
-def majority_tables(question: dict) -> list[dict]:
-    return [row["majority"] | {"unanimous": None} for row in (question, *question["systems"])]
+def majority_tables(question: dict) -> dict:
+    return {
+        row.get("system"): row["majority"] | {"unanimous": None} for row in (question, *question["systems"])
+    }
 
 
 def shared_tasks(idebate: Path, rng: np.random.Generator) -> pd.DataFrame:
@@ -58,7 +60,7 @@ def settled(tasks: pd.DataFrame, studies: int, rng: np.random.Generator) -> None
             analyse(frame, settled=rule)["questions"][0]
             for frame, rule in ((full, None), (bought, (3, 5)), (bought, None))
         )
-        same = all(row in majority_tables(stopped) for row in majority_tables(whole))
+        same = majority_tables(stopped) == majority_tables(whole)
         runs.append([len(bought), same, *(q["fleiss_kappa"]["value"] for q in (whole, stopped, naive))])
     bought_mean, same, *kappas = np.mean(runs, axis=0)
     print_header("Every output", "Shared tasks", "Settled too", "Most in a study", "Same majority table")

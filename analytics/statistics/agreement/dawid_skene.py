@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from analytics.statistics.agreement.counts import Counts, tally
+from analytics.statistics.agreement.counts import tally
 from analytics.statistics.judgments import Judgments
 from analytics.statistics.results import DawidSkeneSummary
 
@@ -33,29 +34,29 @@ class Fit:
 
 def dawid_skene(judgments: Judgments, *, max_iterations: int = 500, tolerance: float = 1e-7) -> Fit:
     """Start from the vote shares, and stop when the mean log-likelihood of a judgment has settled."""
-    counts, labels = Counts.of(judgments), len(judgments.scale.labels)
+    labels = len(judgments.scale.labels)
     # A column for each answer that a rater ever gave, rather than for each that they could have given.
-    answers, answer = np.unique(judgments.rater * labels + judgments.label, return_inverse=True)
+    answer, answers = pd.factorize(judgments.rater * labels + judgments.label)
     answer_rater = answers // labels
-    given = tally(judgments.item, answer, len(answers))
+    given = tally(judgments.item.astype(np.int32), answer.astype(np.int32), len(answers))
     by_rater = tally(answer_rater, np.arange(len(answers)), len(answers))
-    probabilities = counts.table.toarray() / counts.raters[:, None]
+    probabilities = given @ np.eye(labels)[answers % labels] / np.bincount(judgments.item)[:, None]
     previous, ones = -np.inf, np.ones(len(probabilities))
     for iteration in range(1, max_iterations + 1):
         confusion = given.T @ probabilities
         seen = (by_rater @ confusion)[answer_rater]
         log_confusion = np.log((confusion + PSEUDO_COUNT) / (seen + labels * PSEUDO_COUNT))
         log_prior = np.log((ones @ probabilities + PSEUDO_COUNT) / (len(ones) + labels * PSEUDO_COUNT))
-        probabilities, likelihood = _normalise(given @ log_confusion + log_prior)
+        probabilities, likelihood = _normalise(given @ log_confusion, log_prior)
         if abs(likelihood - previous) < tolerance * len(judgments):
             return Fit(probabilities, iteration, converged=True)
         previous = likelihood
     return Fit(probabilities, max_iterations, converged=False)
 
 
-def _normalise(log_joint: np.ndarray) -> tuple[np.ndarray, float]:
+def _normalise(log_likelihood: np.ndarray, log_prior: np.ndarray) -> tuple[np.ndarray, float]:
     # NumPy reduces a few long rows many times faster than many short ones.
-    by_label = np.ascontiguousarray(log_joint.T)
+    by_label = np.add(log_likelihood.T, log_prior[:, None], order="C")
     top = by_label.max(axis=0)
     by_label -= top
     total = np.exp(by_label, out=by_label).sum(axis=0)

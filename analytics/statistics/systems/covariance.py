@@ -8,6 +8,7 @@ freedom are Satterthwaite's (1946), from effective numbers of clusters (Carter, 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -24,7 +25,7 @@ TINY = 1e-100
 # Up to this size a dense table is several times faster to multiply.
 MAX_DENSE_CELLS = 100_000
 
-Table = np.ndarray | sparse.csr_array
+Table: TypeAlias = np.ndarray | sparse.csr_array
 
 # The raters' part is estimated from few people, and these three bound what its noise can do.
 # They were set on seeds 0 and 1 of benchmarks/coverage.py; the published figures are from seed 2.
@@ -134,7 +135,7 @@ class Terms:
         for row in np.flatnonzero(se <= NO_SPREAD * reach):
             df[row] = sources[row] - 1
             se[row] = reach[row] * unseen_share(sources[row]) / t_quantile(df[row])
-        on_one_source = (self._by_source.shares > 1 - 1e-9).sum(axis=0)
+        on_one_source = np.sum(self._by_source.shares > 1 - 1e-9, axis=0)
         df[(contrasts != 0) @ on_one_source > 0] = 0
         return [Contrast(*row) for row in np.column_stack([values, se, df]).tolist()]
 

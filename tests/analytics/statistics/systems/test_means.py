@@ -11,7 +11,7 @@ from analytics.statistics import Scale
 from analytics.statistics.systems.ranks import holm
 from benchmarks import coverage
 from benchmarks.simulated_raters import Population
-from tests.analytics.statistics.tables import report, simulated, spelled, systems
+from tests.analytics.statistics.tables import flattened, report, simulated, spelled, systems
 
 
 def test_with_fixed_raters_the_test_is_the_paired_t_test():
@@ -130,3 +130,9 @@ def test_accuracy_of_people_beside_a_model():
     )
     (model,) = found["models"]
     assert (model["accuracy"]["value"], model["minus_majority"]["value"]) == (0.75, 0.25)
+
+
+def test_the_sparse_tables_of_a_large_study_give_the_same_figures(monkeypatch):
+    dense = flattened(report(simulated()))
+    monkeypatch.setattr("analytics.statistics.systems.covariance.MAX_DENSE_CELLS", 0)
+    assert flattened(report(simulated())) == pytest.approx(dense)
