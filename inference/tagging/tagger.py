@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -31,14 +32,19 @@ class Tagged:
     @property
     def target_words(self) -> Span | None:
         """The run of words that is most likely the target, if any word is more likely inside than outside."""
-        if not self.words or self.inside.max() <= 0.5:
-            return None
-        return self.likeliest_words
+        return self.likeliest_words if self._chances.max(initial=0) > 0.5 else None
+
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        """A mark may lie within a target, but never starts or ends one, and is not one by itself."""
+        chances = self.inside.astype(float).clip(1e-6, 1 - 1e-6)
+        is_word = np.array([word[0].isalnum() for word in self.word_texts], dtype=bool)
+        ceiling = 0.999 * min(chances[is_word].max(initial=1e-6), 0.5)
+        return np.where(is_word, chances, np.minimum(chances, ceiling))
 
     @property
     def likeliest_words(self) -> Span:
-        chance = self.inside.astype(float).clip(1e-6, 1 - 1e-6)
-        totals = np.concatenate([[0.0], np.log(chance / (1 - chance)).cumsum()])
+        totals = np.concatenate([[0.0], np.log(self._chances / (1 - self._chances)).cumsum()])
         end = int((totals[1:] - np.minimum.accumulate(totals[:-1])).argmax()) + 1
         return int(totals[:end].argmin()), end
 
