@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 import pandas as pd
+from django.db.models import F
 
 from analytics.automatic_metrics import automatic_metrics
 from analytics.crowd.sections import crowd_sections
@@ -15,7 +16,7 @@ from analytics.saving.sections import saving_sections
 from analytics.statistics import Scale
 from annotations import layouts
 from annotations.definition import to_yaml
-from annotations.models import Output, Study
+from annotations.models import Output, Study, Task
 from annotations.questions import AnyQuestion, Choice, Slider
 from annotations.selectors.study_files import portable_definition
 
@@ -83,6 +84,8 @@ def describe(study: Study) -> dict[str, Any]:
         and study.raters.filter(name="", panel_id="", answered__gt=0).exists(),
         "sources": study.source_count,
         "tasks": study.task_count,
+        "unfinished": Task.objects.filter(source__study=study, counted__lt=F("places")).count(),
+        "excluded": study.raters.filter(answered__gt=0).exclude(exclusion="").count(),
         "systems": [system for system in study.systems if system not in layouts.OPTIONS],
         "consent": "" if study.imported else definition.words["consent"],
         "questions": [
@@ -105,7 +108,7 @@ def gather(study: Study) -> tuple[pd.DataFrame, dict[str, Any], dict[str, Any]]:
         from inference.metrics import meteor_signature
 
         settings["metrics"] = scores
-        about["notes"].append(meteor_signature())
+        about["metrics_note"] = meteor_signature().replace("`", "")
     return judgments, about, settings
 
 

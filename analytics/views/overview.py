@@ -1,5 +1,3 @@
-from urllib.parse import urlsplit
-
 from django.http import HttpRequest, HttpResponse
 
 from analytics.dashboard import dashboard
@@ -17,6 +15,5 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "analytics/overview.html",
         design=designs()[study.definition.design],
         link=link,
-        link_is_local=urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1", "0.0.0.0"),
         **vars(dashboard(study)),
     )

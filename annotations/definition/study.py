@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from annotations.definition.analysis import Analysis
 from annotations.definition.crowd import Crowd
-from annotations.definition.quality import Quality
+from annotations.definition.quality import Example, Quality
 from annotations.designs import SourceRule, designs
 from annotations.layouts import Layout, shows_several
 from annotations.questions import AnyQuestion
@@ -83,9 +83,20 @@ class Definition(Section):
         for example in [*self.quality.practice, *self.quality.qualification, *self.quality.checks]:
             if (len(example.outputs) > 1) != shows_several(self.layout):
                 raise ValueError(f"quality: {len(example.outputs)} outputs do not fit the design")
+            if missing := self.lacking_in(example):
+                raise ValueError(f"quality: to look like a task, '{example.outputs[0][:40]}' needs {missing}")
             if stray := set(example.accept) - set(self.questions[0].possible_answers(len(example.outputs))):
                 raise ValueError(f"quality: '{min(stray)}' is no answer to '{self.questions[0].name}'")
         return self
+
+    def lacking_in(self, example: Example) -> str:
+        if self.layout == "options":
+            return "" if example.claim and example.reason else "a claim and a reason"
+        if not (example.source or example.premises or example.claim):
+            return "a source"
+        if self.layout == "marked" and example.outputs[0] not in example.source:
+            return "a source in which it occurs"
+        return "a reference" if self.show_reference and not example.reference else ""
 
     @model_validator(mode="after")
     def names_are_known(self) -> Self:

@@ -1,12 +1,12 @@
 """What a rater is shown. Nothing here names a system or holds another rater's answer."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from annotations import layouts, sql
-from annotations.answers import Answer
-from annotations.definition import Definition
+from annotations.answers import Answer, as_form
 from annotations.models import Assignment, Rater, Study, Task
 
 
@@ -40,16 +40,37 @@ def last_answered(rater: Rater) -> Assignment | None:
     return answered.exclude(state="skipped").order_by("answered_at", "number").last()
 
 
+def may_skip(rater: Rater, assignment: Assignment) -> bool:
+    """A batch that runs short is paid in full, so skipping must not be a way to shorten it."""
+    if assignment.purpose not in ("task", "check"):
+        return False
+    batch = rater.study.definition.crowd.batch_size
+    return not batch or rater.assignments.filter(state="skipped").count() < max(2, batch // 5)
+
+
 def stored_answers(assignment: Assignment) -> list[Answer]:
     return [Answer(*row) for row in assignment.judgments.order_by("pk").values_list(*Answer._fields)]
 
 
-def content_of(definition: Definition, assignment: Assignment) -> Content:
+def differs_from_stored(rater: Rater, number: int, form: Mapping[str, str]) -> bool:
+    """Whether a form that was sent again, such as from an old tab, holds other answers than those saved."""
+    assignment = rater.assignments.filter(number=number).first()
+    if assignment is None or not (stored := stored_answers(assignment)):
+        return False
+    saved = as_form(rater.study.definition, stored, assignment.order)
+    return any(form.get(field, "") != value for field, value in saved.items())
+
+
+def content_of(study: Study, assignment: Assignment) -> Content:
     if assignment.task_id:
         return task_content(assignment.task_id)
-    example = definition.quality.examples(assignment.purpose)[assignment.example or 0]
-    inputs = example.model_dump(include={"premises", "claim", "reason"}, exclude_defaults=True)
-    return Content(example.source, inputs, example.reference, example.outputs)
+    example = study.definition.quality.examples(assignment.purpose)[assignment.example or 0]
+    # It takes the shape of the study's own sources, or a check task would stand out.
+    real = study.sources.order_by("pk").values_list("inputs", flat=True).first() or {}
+    lines = example.premises or example.source.splitlines()
+    inputs = {"premises": lines, "claim": example.claim, "reason": example.reason}
+    inputs = {part: value for part, value in inputs.items() if value and part in real}
+    return Content("\n".join(lines), inputs, example.reference, example.outputs)
 
 
 def task_content(task_id: int) -> Content:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from annotations import sql
 from annotations.answers import MAX_REASON, Answer, read_answers
 from annotations.models import Assignment, Correction, Rater
-from annotations.selectors.rating import last_answered, stored_answers
+from annotations.selectors.rating import last_answered, may_skip, stored_answers
 from annotations.services.holds import advance, release, working
 from annotations.services.places import count_place, take_place, tally
 
@@ -90,7 +90,7 @@ def skip(rater: Rater, number: int, flag: str = "") -> None:
     """Passes a task on to other raters. A check task is skipped alike, or the difference would reveal it."""
     with working(rater) as rater:
         assignment = unanswered(rater, number)
-        if assignment is None or assignment.purpose not in (Purpose.TASK, Purpose.CHECK):
+        if assignment is None or not may_skip(rater, assignment):
             return
         finish(rater, assignment, State.SKIPPED, flag.strip()[:MAX_REASON])
         if assignment.task_id:

@@ -52,9 +52,10 @@ def home(request: HttpRequest, rater: Rater) -> str:
     return f"{request.path.partition(rater.token)[0]}{rater.token}/"
 
 
-def someone_else(request: HttpRequest, rater: Rater) -> str:
-    """The way out for the next person at a shared computer, whom a cookie has brought here."""
-    return f"{rater.study.rater_path}?new" if "back" in request.GET else ""
+def notices(request: HttpRequest, rater: Rater) -> dict[str, Any]:
+    # The next person at a shared computer, whom a cookie has brought here, needs a way out.
+    someone_else = f"{rater.study.rater_path}?new" if "back" in request.GET else ""
+    return {"someone_else": someone_else, "unchanged": "unchanged" in request.GET}
 
 
 def onwards(request: HttpRequest, rater: Rater) -> HttpResponse:
@@ -67,11 +68,11 @@ def show(request: HttpRequest, rater: Rater, assignment: Assignment, **context: 
     defaults: dict[str, Any] = {
         "home": home(request, rater),
         "action": f"{home(request, rater)}{assignment.number}/",
-        "can_skip": is_task,
+        "can_skip": rating.may_skip(rater, assignment),
         "can_correct": is_task and progress[1] > 1,
-        "someone_else": someone_else(request, rater),
+        **notices(request, rater),
     }
-    content = rating.content_of(rater.study.definition, assignment)
+    content = rating.content_of(rater.study, assignment)
     return task_page(rater.study, content, assignment.order, progress, **defaults | context)
 
 
@@ -95,7 +96,7 @@ def closing_page(request: HttpRequest, rater: Rater) -> HttpResponse:
         rater.panel_id,
         home="" if rater.revoked or rater.stage == Stage.WITHDRAWN else home(request, rater),
         can_correct=bool(rating.last_answered(rater)),
-        someone_else=someone_else(request, rater),
+        **notices(request, rater),
     )
 
 
@@ -114,7 +115,7 @@ def introduction(request: HttpRequest, rater: Rater) -> HttpResponse:
         return onwards(request, rater)
     if rater.stage == Stage.INVITED:
         return consent_page(study, decline="?decline")
-    return instructions_page(study, home=home(request, rater), someone_else=someone_else(request, rater))
+    return instructions_page(study, home=home(request, rater), **notices(request, rater))
 
 
 @rater_view
@@ -130,6 +131,8 @@ def answer(request: HttpRequest, rater: Rater, number: int) -> HttpResponse:
         return show(
             request, rater, rater.assignments.get(number=number), form=form, problems=invalid.problems
         )
+    if not stored and rating.differs_from_stored(rater, number, form):
+        return HttpResponseRedirect(f"{home(request, rater)}?unchanged")
     if stored and number == definition.quality.training + 1:
         throttle.newcomers(request, rater.study).give_back()
     return HttpResponseRedirect(request.path) if is_practice else onwards(request, rater)

@@ -155,6 +155,18 @@ def test_the_export_of_tasks_that_stopped_early_gives_the_studys_own_agreement(s
     assert from_file["settings"]["settled"] == ([3, 5] if stops else None)
 
 
+def test_the_report_says_what_a_paper_must():
+    study = rated_example("rating")
+    text = report_file(study, "md").decode()
+    assert "| System | fluency | faithfulness | relevance |" in " ".join(text.split())
+    assert "lacked judgments" not in text
+    raters.exclude(study.raters.first(), "A reason", user=None)
+    assert (
+        "23 tasks still lacked judgments. The judgments of 1 excluded rater"
+        in report_file(study, "md").decode()
+    )
+
+
 def test_a_report_is_reused_until_the_data_changes(team):
     rater = arrive(team.study, "one")
     assert after_jobs(team.viewer, team.url("report/")).status_code == 200

@@ -73,6 +73,10 @@ def exclusion(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         raters.restore(rater, user=user_of(request))
     elif form.is_valid():
         raters.exclude(rater, form.cleaned_data["reason"], user=user_of(request))
+        then = "" if study.state == "open" else " Open the study again to have them refilled."
+        messages.success(
+            request, f"{rater.pseudonym} is excluded, and their places are free for others.{then}"
+        )
     else:
         return rater_page(request, study.slug, number=number, form=form)  # type: ignore[return-value]
     return redirect("rater", study.slug, number)

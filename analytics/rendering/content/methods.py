@@ -56,8 +56,10 @@ def _design(study: Figures, questions: list[Figures]) -> list[str]:
         sentences.append(
             f"We evaluated {plural(len(systems), 'system')}{names} on {plural(sources, 'source')}."
         )
-    if study.get("state") in ("open", "paused"):
-        sentences.append("Collection had not finished when this report was made.")
+    if unfinished := study.get("unfinished"):
+        sentences.append(f"When this report was made, {plural(unfinished, 'task')} still lacked judgments.")
+    if excluded := study.get("excluded"):
+        sentences.append(f"The judgments of {plural(excluded, 'excluded rater')} are left out.")
     if systems and study.get("source_rule") in SOURCE_RULES:
         sentences.append(SOURCE_RULES[study["source_rule"]])
     if study.get("anonymous_link"):

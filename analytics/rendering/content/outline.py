@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.rendering.content.agreement import agreement_section, detail_sections, headline
 from analytics.rendering.content.methods import described, methods, signature
-from analytics.rendering.content.systems import pair_sections, system_sections
+from analytics.rendering.content.systems import overview_section, pair_sections, system_sections
 from analytics.rendering.content.wording import ABSENT, Figures, count, decimal, estimate
 from analytics.rendering.document import (
     Block,
@@ -32,6 +32,7 @@ def outline(report: Figures) -> Document:
         ]
         if sentences
     ]
+    sections += overview_section(questions)
     for question in questions:
         sections += _question(question, described(study, question), alone=len(questions) == 1)
     if not questions:
@@ -39,7 +40,11 @@ def outline(report: Figures) -> Document:
     sections += map(extra_section, study.get("extras") or [])
     if any(question["judgments"] for question in questions):
         sections.append(Section("Methods", [Paragraph(methods(report))]))
-    shown = {"Instructions to raters": study.get("instructions"), "Consent form": study.get("consent")}
+    shown = {
+        "About the automatic metrics": study.get("metrics_note"),
+        "Instructions to raters": study.get("instructions"),
+        "Consent form": study.get("consent"),
+    }
     sections += [Section(title, [Quotation(text)], folded=True) for title, text in shown.items() if text]
     if study.get("simulated"):
         # Tables and charts get pasted elsewhere, so each carries the mark.

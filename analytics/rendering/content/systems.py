@@ -1,5 +1,6 @@
 """Which system is better."""
 
+from dataclasses import replace
 from string import ascii_lowercase
 
 from analytics.rendering import drawing
@@ -16,7 +17,7 @@ from analytics.rendering.content.wording import (
     span,
     table,
 )
-from analytics.rendering.document import Block, Chart, Number, Paragraph, Section, Table, one_line
+from analytics.rendering.document import Block, Cell, Chart, Number, Paragraph, Section, Table, one_line
 
 MAX_CHARTED = 40
 
@@ -34,6 +35,26 @@ def system_sections(question: Figures) -> list[Section]:
         "Automatic metrics": _metrics(question["metrics"]),
     }
     return [Section(title, blocks, level=2) for title, blocks in parts.items() if blocks]
+
+
+def overview_section(questions: list[Figures]) -> list[Section]:
+    """With several questions, the one table that a paper needs."""
+    scored = {q["name"]: {row["system"]: row for row in q["systems"]} for q in questions if q["ranking"]}
+    if len(scored) < 2:
+        return []
+    systems = dict.fromkeys(system for rows in scored.values() for system in rows)
+    rows = [[system, *(_score_and_group(by.get(system, {})) for by in scored.values())] for system in systems]
+    caption = (
+        "Each system’s score on each question, with its 95% interval. "
+        "Within a column, systems that share a letter cannot be told apart."
+    )
+    return [Section("Scores at a glance", [Table(caption, ["System", *scored], rows)])]
+
+
+def _score_and_group(row: Figures) -> Cell:
+    score = estimate(row.get("score"), "z.2f")
+    groups = "".join(map(_letter, row.get("groups", [])))
+    return replace(score, interval=f"{score.interval} {groups}".strip())
 
 
 def pair_sections(question: Figures) -> list[Section]:

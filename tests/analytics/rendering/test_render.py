@@ -66,7 +66,7 @@ def test_json_is_the_report_itself(report):
 
 
 def test_the_majority_table_runs_from_the_best_label_to_the_worst(report):
-    head, first, *_ = BeautifulSoup(report_fragment(report), "html.parser").table.find_all("tr")
+    head, first, *_ = BeautifulSoup(report_fragment(report), "html.parser").select("table")[1].find_all("tr")
     system = report["questions"][0]["systems"][0]
     shares = [f"{system['majority']['shares'][label]:.1%}" for label in ("fully", "somewhat", "not")]
     assert [cell.text for cell in head][:4] == ["System", "fully", "somewhat", "not"]
@@ -79,7 +79,7 @@ def test_the_majority_table_runs_from_the_best_label_to_the_worst(report):
 
 def test_the_workbook_holds_unrounded_numbers(report):
     score = report["questions"][0]["systems"][0]["score"]
-    sheet = openpyxl.load_workbook(io.BytesIO(render_report(report, "xlsx")))["Table 2"]
+    sheet = openpyxl.load_workbook(io.BytesIO(render_report(report, "xlsx")))["Table 3"]
     assert [cell.value for cell in sheet[2][1:4]] == pytest.approx(
         [score["value"], score["low"], score["high"]]
     )

@@ -57,7 +57,7 @@ def test_a_study_is_planned_stopped_by_a_worker_and_checked_against_a_model(serv
     wait_until(lambda: api.get(f"studies/{study['slug']}/").json()["state"] == "paused", 60)
     page.reload()
     assert page.get_by_text("The question is answered").is_visible()
-    assert page.get_by_text("Saved: 80 judgments, worth 9.60 USD").is_visible()
+    assert page.get_by_text("Spared: 80 judgments, worth 9.60 USD").is_visible()
     check(page)
 
     page.goto(home + "judges/")

@@ -103,7 +103,7 @@ def test_the_overview_and_the_report_give_the_money(crowd, money):
     study = make_study(rows=rows("aaa"), crowd=crowd)
     finish(study)
     team = Team(study)
-    assert f"Saved: 6 judgments, worth {money}" in team.viewer.get(team.url()).text
+    assert f"Spared: 6 judgments, worth {money}" in team.viewer.get(team.url()).text
     assert extras(study)["Savings"]["tables"][0]["rows"] == [["Shared tasks", 6, money]]
 
 

@@ -43,8 +43,9 @@ def test_a_resent_form_counts_once_and_never_for_the_next_task():
     rater = at_first_task(make_study())
     address, form = rater.filled(adequacy="fully")
     next_page = rater.go(address, form).html
-    assert rater.go(address, form | {"adequacy": "not"}).html == next_page
+    assert rater.go(address, form).html == next_page
     assert rater.go(rater.address).html == next_page
+    assert "your first answer stands" in rater.go(address, form | {"adequacy": "not"}).html
     assert [judgment.label for judgment in Judgment.objects.all()] == ["fully"]
 
 
@@ -93,6 +94,27 @@ def test_pages_reveal_no_system_check_or_other_answer():
     assert Assignment.objects.filter(purpose="check", judgments__isnull=False).count() == 2
     for path in ("report/", "judgments.csv", "review/"):
         assert rater.go(f"/s/{study.slug}/{path}").heading == "Sign in"
+
+
+def test_a_check_task_has_the_headings_of_the_real_ones():
+    rows = [{"id": n, "premises": ["One.", "Two."], "system": "a", "output": "Target"} for n in range(3)]
+    rater, headings = (
+        at_first_task(make_study(rows=rows, quality={"checks": [example()], "check_every": 2})),
+        [],
+    )
+    while rater.has_task:
+        headings.append([heading.text for heading in rater.page.select("h2")])
+        rater.submit()
+    assert headings == [["Premises", "Target"]] * 4
+
+
+def test_skipping_cannot_shorten_a_paid_batch():
+    rater = at_first_task(make_study(sources=10, names=["only"], crowd={"batch_size": 10}))
+    for _ in range(5):
+        address, form = rater.filled()
+        rater.go(f"{address}skip/", form)
+    assert not rater.page.select("[formaction]")
+    assert rater.work() == 8
 
 
 def test_text_stays_text_and_has_its_own_direction():
