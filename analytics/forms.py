@@ -52,22 +52,32 @@ class JudgmentsFileForm(Form):
 class ReadingForm(Form):
     """The options of `adequa agreement`."""
 
-    item = forms.CharField(label="--item", required=False, help_text="What was judged. Commas join columns.")
-    rater = forms.CharField(label="--rater", required=False, help_text="Who judged it.")
-    label = forms.CharField(label="--label", required=False, help_text="The answer. Commas list several.")
-    system = forms.CharField(label="--system", required=False, help_text="Whose output it was.")
-    question = forms.CharField(label="--question", required=False, help_text="The criterion of each row.")
-    gold = forms.CharField(label="--gold", required=False, help_text="The right answer.")
-    order = forms.CharField(
-        label="--order", required=False, help_text="The labels from low to high, with commas."
+    item = forms.CharField(
+        label="Item (--item)", required=False, help_text="What was judged. Commas join columns."
     )
-    missing = forms.CharField(label="--missing", required=False, help_text="Labels that mean no judgment.")
+    rater = forms.CharField(label="Rater (--rater)", required=False, help_text="Who judged it.")
+    label = forms.CharField(
+        label="Label (--label)", required=False, help_text="The answer. Commas list several."
+    )
+    system = forms.CharField(label="System (--system)", required=False, help_text="Whose output it was.")
+    question = forms.CharField(
+        label="Question (--question)", required=False, help_text="The criterion of each row."
+    )
+    gold = forms.CharField(label="Gold (--gold)", required=False, help_text="The right answer.")
+    order = forms.CharField(
+        label="Order (--order)",
+        required=False,
+        help_text="The labels from low to high, with commas. This adds ordinal alpha.",
+    )
+    missing = forms.CharField(
+        label="Missing (--missing)", required=False, help_text="Labels that mean no judgment."
+    )
     layout = forms.ChoiceField(
-        label="--layout",
+        label="Layout (--layout)",
         required=False,
         choices=[("", "Find out"), *((name, name) for name in ("long", "rater-columns", "rater-rows"))],
     )
-    no_header = forms.BooleanField(label="--no-header: number the columns from 1", required=False)
+    no_header = forms.BooleanField(label="No header: number the columns from 1", required=False)
 
     def options(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value}

@@ -41,8 +41,16 @@ BATCH = 2000
 def store_judgments(name: str, judgments: Judgments, *, user: User | None, link: str) -> Study:
     """The study's report has the same figures as the file's. `link` lets the caller find the study again."""
     analysed = analyse(judgments.frame, scales=judgments.scales)["questions"]
-    questions = {found["name"]: question_for(found, position) for position, found in enumerate(analysed, 1)}
-    rows = plain_rows(judgments.frame, questions)
+    usable = [found for found in analysed if is_usable(found["scale"])]
+    if not usable:
+        raise InputError(f"{name}: to become a study, a question needs 2 to 30 different labels, or numbers.")
+    questions: dict[str, dict[str, Any]] = {}
+    for found in usable:
+        questions[found["name"]] = question_for(found, [question["name"] for question in questions.values()])
+    notes = [
+        f"'{q['name']}' has one label, or over 30, and was left out." for q in analysed if q not in usable
+    ]
+    rows = plain_rows(judgments.frame[judgments.frame["question"].isin(questions)], questions)
     compares = any(question["kind"] == "ranking" for question in questions.values())
     definition = define(
         {
@@ -53,25 +61,32 @@ def store_judgments(name: str, judgments: Judgments, *, user: User | None, link:
             "instructions": "",
         }
     )
-    fields = {"state": "closed", "imported": True, "simulated": judgments.simulated, "notes": judgments.notes}
+    fields = {
+        "state": "closed",
+        "imported": True,
+        "simulated": judgments.simulated,
+        "notes": judgments.notes + notes,
+    }
     with new_study(definition, user=user, **fields) as study:
         store_answers(study, rows, store_tasks(study, rows))
         Study.everything.filter(pk=study.pk).update(link=link)
     return study
 
 
-def question_for(found: Any, position: int) -> dict[str, Any]:
+def is_usable(scale: Any) -> bool:
+    return scale["kind"] in ("comparison", "interval") or len(scale["labels"]) > 1
+
+
+def question_for(found: Any, taken: list[str]) -> dict[str, Any]:
     scale = found["scale"]
-    name = found["name"]
-    if not re.fullmatch(r"[A-Za-z]\w{0,39}", name):
-        name = f"q{position}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[-30:].strip('_')}"
+    words = re.sub(r"\W+", "_", re.sub(r"^(Answer\.|OUTPUT:)", "", found["name"]), flags=re.ASCII).strip("_")
+    name = (words if words[:1].isalpha() else f"question_{words}")[:36].rstrip("_")
+    name += f"_{len(taken) + 1}" if name in taken else ""
     question = {"name": name, "prompt": found["name"]}
     if scale["kind"] == "comparison":
         return question | {"kind": "ranking"}
     if scale["kind"] == "interval":
         return question | {"kind": "slider", "standardise": scale["standardise"]}
-    if len(scale["labels"]) < 2:
-        raise InputError(f"'{found['name']}' needs 2 to 30 different labels, or numbers, to become a study.")
     return question | {"kind": "choice", "labels": scale["labels"], "ordered": scale["kind"] == "ordinal"}
 
 

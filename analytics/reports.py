@@ -16,6 +16,8 @@ from analytics.saving.sections import saving_sections
 from analytics.statistics import Scale
 from annotations import layouts
 from annotations.definition import to_yaml
+from annotations.definition.crowd import Crowd
+from annotations.definition.quality import Quality
 from annotations.models import Output, Study, Task
 from annotations.questions import AnyQuestion, Choice, Slider
 from annotations.selectors.study_files import portable_definition
@@ -103,7 +105,9 @@ def gather(study: Study) -> tuple[pd.DataFrame, dict[str, Any], dict[str, Any]]:
         *crowd_sections(study, judgments, settings),
     ]
     if surplus := int((judgments["status"] == "surplus").sum()):
-        about["notes"].append(f"Surplus judgments, which came after their place was refilled: {surplus}.")
+        about["notes"].append(
+            f"Surplus judgments, which came after their place was refilled or the study closed: {surplus}."
+        )
     if (scores := automatic_metrics(study, judgments)) is not None:
         from inference.metrics import meteor_signature
 
@@ -124,5 +128,9 @@ def report_file(study: Study, extension: str) -> bytes:
     if extension != "zip":
         return render_report(study_report(study), extension)
     judgments, about, settings = gather(study)
-    definition = to_yaml(portable_definition(study))
+    # The bundle is for publishing, and these would let a reader claim pay or pass the checks.
+    public = portable_definition(study)
+    crowd = Crowd(batch_size=public.crowd.batch_size, pay=public.crowd.pay)
+    quality = public.quality if study.state == "closed" else Quality(practice=public.quality.practice)
+    definition = to_yaml(public.model_copy(update={"crowd": crowd, "quality": quality}))
     return write_bundle(study=about, definition_yaml=definition, judgments=judgments, settings=settings)

@@ -102,6 +102,8 @@ class Definition(Section):
     def names_are_known(self) -> Self:
         if stray := self.wording.keys() - phrases("en").keys():
             raise ValueError(f"wording: there is no phrase '{min(stray)}'")
+        if self.crowd.pay and self.crowd.pay.per == "batch" and not self.crowd.batch_size:
+            raise ValueError("crowd.batch_size: pay for a batch needs its size")
         if len(set(self.systems)) < len(self.systems):
             raise ValueError("systems: one is listed twice")
         return self

@@ -60,6 +60,7 @@ def work_done(study: Study, raters: QuerySet[Rater]) -> Iterator[Work]:
     answered = Assignment.objects.filter(rater__in=raters.values("pk"), seconds__isnull=False)
     totals = answered.values("rater").annotate(
         checks=Count("pk", filter=Q(purpose="check", state__in=["passed", "failed"])),
+        skips=Count("pk", filter=Q(purpose="task", state="skipped")),
         all=Sum(spent),
         tasks=Sum(spent, filter=Q(purpose="task") & ~Q(state="skipped"), default=0),
         first=Sum("seconds", filter=Q(number=1), default=0),
@@ -70,21 +71,26 @@ def work_done(study: Study, raters: QuerySet[Rater]) -> Iterator[Work]:
     bonuses = dict(paid.annotate(Sum("bonuses__amount")))
     for rater in raters.annotate(consented_at=F("consent__accepted_at")):
         rater.study = study
-        row = by_rater.get(rater.pk, {"checks": 0, "all": 0.0, "tasks": 0.0})
+        row = by_rater.get(rater.pk, {"checks": 0, "skips": 0, "all": 0.0, "tasks": 0.0})
         reading = 0.0
         if rater.consented_at and "first_at" in row:
             reading = (row["first_at"] - rater.consented_at).total_seconds() - row["first"]
         finished = has_finished(rater)
         seconds = row["all"] + min(max(reading, 0), longest)
-        amount, bonus = owed(rater, row["checks"], finished), bonuses.get(rater.pk, NOTHING).quantize(CENT)
+        amount, bonus = (
+            owed(rater, row["checks"], row["skips"]),
+            bonuses.get(rater.pk, NOTHING).quantize(CENT),
+        )
         yield Work(rater, finished, row["checks"], seconds, row["tasks"], amount, bonus)
 
 
-def owed(rater: Rater, checks: int, finished: bool) -> Decimal | None:
+def owed(rater: Rater, checks: int, skips: int) -> Decimal | None:
     """Surplus, excluded and check tasks are work like any other. A batch that we cut short is paid in full."""
     crowd = rater.study.definition.crowd
     if crowd.pay is None:
         return None
+    # Someone who left, and came back to find their tasks gone, cut it short themselves.
+    finished = has_finished(rater) and rater.answered + skips >= (rater.quota or 0)
     if crowd.pay.per == "task":
         is_full = finished and crowd.batch_size and not rater.name
         share = Decimal(max(rater.answered, crowd.batch_size or 0 if is_full else 0) + checks)

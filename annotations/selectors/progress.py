@@ -90,6 +90,12 @@ def shortfall(study: Study, raters: int, places: int) -> str:
         return ""
     if len(quotas) < raters:
         return f"This study needs {raters:,} different raters, and {len(quotas)} have a personal link."
+    passed = Assignment.objects.filter(rater__study=study, state__in=["skipped", "surplus"]).exclude(
+        rater__name=""
+    )
+    by_task = passed.filter(task__counted__lt=F("task__places")).values("task").annotate(passes=Count("pk"))
+    if stuck := by_task.filter(passes__gt=len(quotas) - study.definition.raters_per_task).count():
+        return f"Tasks that too few of these raters are left for, after skips: {stuck:,}. Invite one more."
     most = study.source_count if study.definition.source_rule == "apart" else study.task_count
     if (allowed := sum(min(quota or most, most) for quota in quotas)) < places:
         return f"The raters’ quotas allow {allowed:,} answers, and this study needs {places:,}."

@@ -12,7 +12,7 @@ from annotations.models import Assignment, Consent, Rater, Study
 from annotations.models.studies import new_token
 from annotations.services.events import log
 from annotations.services.holds import advance, release, working
-from annotations.services.places import count_place, take_place, tally
+from annotations.services.places import tally
 
 State, Stage = Assignment.State, Rater.Stage
 
@@ -120,13 +120,12 @@ def restore(rater: Rater, *, user: User | None) -> None:
     """Undoes an exclusion. A judgment whose place has been refilled comes back as surplus."""
     with sql.changing(rater.study):
         Rater.objects.filter(pk=rater.pk).update(exclusion="")
-        for assignment, task in rater.assignments.filter(state=State.EXCLUDED).values_list("pk", "task_id"):
-            has_place = take_place(task)
-            rater.assignments.filter(pk=assignment).update(
-                state=State.COUNTED if has_place else State.SURPLUS
-            )
-            if has_place:
-                count_place(rater.study.definition, task)
+        definition, excluded = rater.study.definition, rater.assignments.filter(state=State.EXCLUDED)
+        for assignment, task, taken in excluded.values_list("pk", "task", "task__taken"):
+            # Not the task's present cap, which the exclusion itself may have lowered by settling it.
+            has_place = taken < definition.raters_per_task
+            excluded.filter(pk=assignment).update(state=State.COUNTED if has_place else State.SURPLUS)
+            tally(definition, task)
         log(rater.study, user, "restored", rater.pseudonym)
 
 

@@ -11,13 +11,14 @@ from django.utils.text import slugify
 
 from annotations import sql
 from annotations.definition import Definition, define
+from annotations.definition.analysis import Analysis
 from annotations.errors import InputError
 from annotations.models import Assignment, Role, Study, Task
 from annotations.models.studies import new_token
 from annotations.permissions import visible_studies
 from annotations.services.events import log
 from annotations.services.holds import release
-from annotations.services.places import recount_need, tally
+from annotations.services.places import count_place, recount_need, take_place, tally
 from annotations.services.sources import redraw_waves
 from annotations.services.staging import hidden_study, purge
 from inference.catalog import find_system
@@ -42,12 +43,21 @@ def new_study(definition: Definition, *, user: User | None, **fields: Any) -> It
     check_keep_out(definition.crowd.keep_out, user)
     with hidden_study(definition, **fields) as study:
         yield study
+        if study.systems or definition.systems:
+            check_baseline(definition, study.systems)
         with sql.changing(study):
             study.slug, study.purge_at = free_slug(definition.title), None
             study.save(update_fields=["slug", "purge_at"])
             if user:
                 study.memberships.create(user=user, role=Role.OWNER)
             log(study, user, "created")
+
+
+def check_baseline(definition: Definition, stored: Sequence[str]) -> None:
+    baseline, systems = definition.analysis.baseline, dict.fromkeys([*stored, *definition.systems])
+    if baseline != Analysis().baseline and baseline not in systems:
+        cause = f"there is no system '{baseline}'. Choose from {', '.join(systems)}"
+        raise InputError(f"analysis.baseline: {cause}", field="analysis.baseline")
 
 
 def check_keep_out(slugs: Iterable[str], user: User | None) -> None:
@@ -83,11 +93,22 @@ def move(study: Study, action: str, *, user: User | None) -> None:
         if state == State.OPEN:
             check_can_open(study)
         log(study, user, done, definition=study.definition_json if study.state == State.DRAFT else "")
+        if study.state == State.CLOSED:
+            count_late_answers(study)
         if state == State.CLOSED:
             for rater_id in study.raters.filter(hold_until__isnull=False).values_list("pk", flat=True):
                 release(study, rater_id)
         study.state = state
         study.save(update_fields=["state"])
+
+
+def count_late_answers(study: Study) -> None:
+    """Answers that came while the study was closed take their places, since their raters cannot again."""
+    late = Assignment.objects.filter(rater__study=study, rater__exclusion="", state="surplus")
+    for assignment, task in late.order_by("answered_at").values_list("pk", "task"):
+        if take_place(task):
+            late.filter(pk=assignment).update(state="counted")
+            count_place(study.definition, task)
 
 
 def check_can_open(study: Study) -> None:
@@ -107,6 +128,8 @@ def revise(study: Study, changes: dict[str, Any], *, user: User | None) -> None:
         new = define(old.model_dump(mode="json") | changes)
         changed = [key for key in Definition.model_fields if getattr(old, key) != getattr(new, key)]
         check_changes(study, old, new, changed)
+        if new.analysis.baseline != old.analysis.baseline:
+            check_baseline(new, study.systems)
         check_keep_out(set(new.crowd.keep_out) - set(old.crowd.keep_out), user)
         study.definition_json = new.model_dump_json()
         study.save(update_fields=["definition_json"])
@@ -127,6 +150,14 @@ def check_changes(study: Study, old: Definition, new: Definition, changed: list[
             )
         if seen and key not in ALWAYS_FREE:
             raise InputError(f"{key}: raters have seen this. Clone the study to change it.", field=key)
+    if (
+        old.crowd.batch_size not in (None, new.crowd.batch_size)
+        and study.raters.filter(assigned__gt=0).exists()
+    ):
+        raise InputError(
+            "crowd.batch_size: raters' pay rests on this. Clone the study to change it.",
+            field="crowd.batch_size",
+        )
     if (seen and new.raters_per_task < old.raters_per_task) or (
         study.imported and "raters_per_task" in changed
     ):

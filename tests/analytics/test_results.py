@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -165,6 +166,13 @@ def test_the_report_says_what_a_paper_must():
         "23 tasks still lacked judgments. The judgments of 1 excluded rater"
         in report_file(study, "md").decode()
     )
+
+
+def test_the_bundle_holds_no_completion_code():
+    study = make_study(crowd={"codes": {"finished": "C0DE"}, "redirect": "https://panel.example/?c=C0DE"})
+    finish(study)
+    bundle = zipfile.ZipFile(io.BytesIO(report_file(study, "zip")))
+    assert not any(b"C0DE" in bundle.read(name) for name in bundle.namelist())
 
 
 def test_a_report_is_reused_until_the_data_changes(team):

@@ -1,6 +1,8 @@
 import pytest
 
+from annotations.errors import InputError
 from annotations.models import Judgment, Task
+from annotations.recruiting.pay import work_done
 from annotations.selectors.rating import current_assignment
 from annotations.services import holds, judgments, raters, studies
 from tests.factories import answer, arrive, assert_consistent, finish, let_holds_expire, make_study
@@ -83,6 +85,40 @@ def test_exclusion_reopens_places_and_can_be_undone():
     raters.restore(excluded, user=None)
     assert sorted(excluded.assignments.values_list("state", flat=True)) == ["counted", "surplus"]
     assert_consistent(study)
+
+
+def test_undoing_an_exclusion_restores_the_vote_that_had_unsettled_a_task():
+    study = make_study(sources=1, names=["only"], raters_per_task=5, stop_when_settled=True)
+    votes = iter(["fully", "not", "fully", "fully"])
+    finish(study, lambda _: next(votes))
+    raters.exclude(dissenter := study.raters.get(number=2), "A mistake", user=None)
+    raters.restore(dissenter, user=None)
+    assert (dissenter.assignments.get().state, Task.objects.get().counted) == ("counted", 4)
+    assert_consistent(study)
+
+
+def test_an_answer_that_came_while_closed_counts_once_the_study_reopens():
+    study = one_place()
+    rater = arrive(study, "one")
+    studies.move(study, "close", user=None)
+    judgments.submit_answers(rater, 1, FORM)
+    studies.move(study, "open", user=None)
+    assert Task.objects.get().majority == "not"
+
+
+@pytest.mark.parametrize("pay", [{"amount": "1.00"}, {"amount": "4.00", "per": "batch"}])
+def test_someone_who_left_their_batch_is_paid_for_what_they_did(pay):
+    study = make_study(sources=4, names=["only"], raters_per_task=1, crowd={"batch_size": 4, "pay": pay})
+    answer(left := arrive(study, "left"))
+    let_holds_expire(study)
+    finish(study)
+    assert raters.start(left).stage == "finished"
+    assert [work.amount for work in work_done(study, study.raters.filter(answered__gt=0).order_by("pk"))] == [
+        1,
+        4,
+    ]
+    with pytest.raises(InputError, match="pay rests on this"):
+        studies.revise(study, {"crowd": {"batch_size": 20, "pay": pay}}, user=None)
 
 
 def test_erasure_leaves_only_what_stops_a_second_payment():

@@ -6,7 +6,7 @@ from annotations.errors import InputError
 from annotations.models import Judgment, Output, Study, Task, Upload
 from annotations.selectors.progress import measure_progress, needs
 from annotations.selectors.study_files import DATA_COLUMNS, data_rows, portable_definition, stored_sources
-from annotations.services import imports, raters, sources, staging, studies
+from annotations.services import imports, judgments, raters, sources, staging, studies
 from annotations.tables import write_table
 from tests.factories import (
     answer,
@@ -124,6 +124,19 @@ def test_it_says_when_three_colleagues_cannot_meet_the_rules():
     assert need.shortfall == "This study needs 21 different raters, and 3 have a personal link."
     studies.revise(study, {"source_rule": "together"}, user=None)
     assert not needs(study, measure_progress(study)).shortfall
+
+
+def test_it_says_when_a_skip_leaves_too_few_colleagues():
+    study = make_study(source_rule="free")
+    first, *_ = raters.invite(study, ["A", "B", "C"], quota=None, user=None)
+    raters.consent(first)
+    judgments.skip(raters.start(first), 1)
+    assert "after skips: 1" in needs(study, measure_progress(study)).shortfall
+
+
+def test_a_misspelt_baseline_is_refused():
+    with pytest.raises(InputError, match="there is no system 'alpha'"):
+        make_study(analysis={"baseline": "alpha"})
 
 
 def test_deleting_a_study_with_judgments_needs_its_title_and_spares_others():
