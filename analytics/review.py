@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+from statistics import fmean
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -141,6 +142,9 @@ def question_review(study: Study, task: Task, question: AnyQuestion) -> dict[str
         "name": question.name,
         "votes": votes,
         "counts": counts,
+        "mean": fmean(float(vote["label"]) for vote in votes)
+        if votes and question.kind == "slider"
+        else None,
         "majority": counts[0][0] if counts and counts[0][1] >= needed else None,
         "can_settle": [(label, name(label)) for label in settleable(task, question)]
         if len(counts) > 1

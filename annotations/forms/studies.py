@@ -107,7 +107,7 @@ class SettingsForm(Form):
     stop_when_settled = forms.BooleanField(label="Stop a task once its majority is certain", required=False)
     show_reference = forms.BooleanField(label="Show raters the reference", required=False)
     invited_only = forms.BooleanField(label="Admit only raters with a personal link", required=False)
-    instructions = long_text("Instructions", 12, help_text="Markdown.")
+    instructions = long_text("Instructions", 12, help_text="Markdown.", required=False)
     consent = long_text("Consent text", 7, help_text="Markdown. Your ethics board may have its own wording.")
 
     def __init__(self, data: Any, definition: Definition) -> None:

@@ -37,7 +37,7 @@ class Needs:
     judgments: int
     raters: int
     shortfall: str  # Why the named raters cannot finish the study, if they cannot.
-    raters_if_together: int | None  # Where that rule would need fewer than the present one.
+    raters_with_other_rules: int | None  # Where `fitting_rules` would need fewer than the present ones.
 
 
 def measure_progress(study: Study) -> Progress:
@@ -74,18 +74,27 @@ def needs(study: Study, progress: Progress) -> Needs:
     """At most: stopping settled tasks early needs fewer."""
     definition = study.definition
     places = study.task_count * definition.raters_per_task
-    fewest = max(definition.raters_per_task, math.ceil(places / (definition.crowd.batch_size or places or 1)))
-    raters = fewest
-    if definition.source_rule == "apart":
-        raters = max(fewest, definition.raters_per_task * progress["most_tasks_of_a_source"])
+    batches = math.ceil(places / (definition.crowd.batch_size or places or 1))
+    each = progress["most_tasks_of_a_source"] if definition.source_rule == "apart" else 1
+    raters = max(batches, definition.raters_per_task * each)
+    fewer = max(batches, fitting_rules(study)["raters_per_task"])
     judgments = places * len(definition.questions)
-    return Needs(judgments, raters, shortfall(study, raters, places), fewest if fewest < raters else None)
+    return Needs(judgments, raters, shortfall(study, raters, places), fewer if fewer < raters else None)
+
+
+def fitting_rules(study: Study) -> dict[str, Any]:
+    """Rules that the named raters can meet or, where there are none yet, that need the fewest people."""
+    wanted = study.definition.raters_per_task
+    return {"source_rule": "together", "raters_per_task": min(wanted, len(named_quotas(study)) or wanted)}
+
+
+def named_quotas(study: Study) -> list[int | None]:
+    named = study.raters.filter(revoked=False, exclusion="").exclude(name="")
+    return list(named.values_list("quota", flat=True))
 
 
 def shortfall(study: Study, raters: int, places: int) -> str:
-    quotas = list(
-        study.raters.filter(revoked=False, exclusion="").exclude(name="").values_list("quota", flat=True)
-    )
+    quotas = named_quotas(study)
     if not (quotas or study.definition.invited_only):
         return ""
     if len(quotas) < raters:

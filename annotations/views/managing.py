@@ -18,6 +18,7 @@ from annotations.forms.studies import (
 )
 from annotations.layouts import shows_several
 from annotations.models import Role, Study
+from annotations.selectors.progress import fitting_rules
 from annotations.services import imports, jobs, studies
 from annotations.views.downloads import data_download, definition_download
 from annotations.views.responses import study_page, study_view, user_of
@@ -38,7 +39,7 @@ def move(request: HttpRequest, study: Study, action: str) -> HttpResponse:
 @study_view(Role.EDITOR)
 @require_POST
 def use_together(request: HttpRequest, study: Study) -> HttpResponse:
-    studies.revise(study, {"source_rule": "together"}, user=user_of(request))
+    studies.revise(study, fitting_rules(study), user=user_of(request))
     return saved(request, study)
 
 

@@ -1,6 +1,7 @@
 """What all of Adequa's commands share."""
 
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,13 @@ class AdequaCommand(BaseCommand):
         "--no-color",
         "--force-color",
     }
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # With --traceback, Django hands the error on instead of printing it behind its class's name.
+        try:
+            super().run_from_argv([*argv, "--traceback"])
+        except CommandError as error:
+            sys.exit(str(error))
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

@@ -6,7 +6,10 @@ import pandas as pd
 from analytics.judgment_files.cells import is_true, leave_out, matching, numbers
 from analytics.judgment_files.columns import Plan, found
 from analytics.statistics import Scale
+from annotations.layouts import OPTIONS
 from annotations.tables import Table
+
+WARRANT_ORDERS = {" vs ".join(OPTIONS), " vs ".join(reversed(OPTIONS))}
 
 
 def plan(table: Table) -> Plan:
@@ -19,6 +22,8 @@ def plan(table: Table) -> Plan:
         for word in ("excluded", "surplus"):
             leave_out(table, matching(table.cells[status], word), word)
     parts = found(table, rater="rater", question="question", source="source", system="systems", gold="answer")
+    if "system" in parts and set(table.cells[parts["system"]]) <= WARRANT_ORDERS:
+        del parts["system"]  # The options of a warrant choice are labels, not systems.
     return Plan("Adequa", item=[table.find("task") or ""], labels=[table.find("label") or ""], parts=parts)
 
 

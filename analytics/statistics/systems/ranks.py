@@ -67,15 +67,26 @@ class Standings:
         return [1 + int(self.beats[:, system].sum()), len(self.names) - int(self.beats[system].sum())]
 
     def groups(self) -> dict[int, list[int]]:
-        """Number the longest runs of neighbouring systems in which none beats another."""
-        groups: dict[int, list[int]] = {system: [] for system in self.order}
-        beats, end, number = self.beats[np.ix_(self.order, self.order)], 0, 0
-        for start in range(len(beats)):
-            reached = end
-            while end < len(beats) and not beats[start : end + 1, start : end + 1].any():
-                end += 1
-            if end > reached:
-                number += 1
-                for system in self.order[start:end]:
-                    groups[system].append(number)
-        return groups
+        sets = letter_sets(~(self.beats | self.beats.T)[np.ix_(self.order, self.order)])
+        return {
+            system: [number for number, members in enumerate(sets, 1) if position in members]
+            for position, system in enumerate(self.order)
+        }
+
+
+def letter_sets(alike: np.ndarray) -> list[list[int]]:
+    """A compact letter display: two systems share a set exactly if they cannot be told apart.
+
+    Runs of neighbours would not do, since a wide interval can reach past a narrow one.
+    """
+    sets, covered = [], np.zeros_like(alike)
+    for first, second in zip(*np.nonzero(np.triu(alike)), strict=True):
+        if not covered[first, second]:
+            members, fits = [], alike[first] & alike[second]
+            for system in range(len(alike)):
+                if fits[system]:
+                    members.append(system)
+                    fits = fits & alike[system]
+            covered[np.ix_(members, members)] = True
+            sets.append(members)
+    return sets

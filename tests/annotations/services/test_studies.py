@@ -4,7 +4,7 @@ from django.utils import timezone
 from annotations.definition import parse_yaml, to_yaml
 from annotations.errors import InputError
 from annotations.models import Judgment, Output, Study, Task, Upload
-from annotations.selectors.progress import measure_progress, needs
+from annotations.selectors.progress import fitting_rules, measure_progress, needs
 from annotations.selectors.study_files import DATA_COLUMNS, data_rows, portable_definition, stored_sources
 from annotations.services import imports, judgments, raters, sources, staging, studies
 from annotations.tables import write_table
@@ -117,12 +117,12 @@ def test_the_downloaded_files_and_a_clone_recreate_the_study(example):
 
 
 def test_it_says_when_three_colleagues_cannot_meet_the_rules():
-    study = make_study(sources=2, names=[f"system-{n}" for n in range(7)], state="draft")
+    study = make_study(sources=2, names=[f"system-{n}" for n in range(7)], state="draft", raters_per_task=5)
     raters.invite(study, ["A", "B", "C"], quota=None, user=None)
     need = needs(study, measure_progress(study))
-    assert (need.judgments, need.raters, need.raters_if_together) == (42, 21, 3)
-    assert need.shortfall == "This study needs 21 different raters, and 3 have a personal link."
-    studies.revise(study, {"source_rule": "together"}, user=None)
+    assert (need.judgments, need.raters, need.raters_with_other_rules) == (70, 35, 3)
+    assert need.shortfall == "This study needs 35 different raters, and 3 have a personal link."
+    studies.revise(study, fitting_rules(study), user=None)
     assert not needs(study, measure_progress(study)).shortfall
 
 
