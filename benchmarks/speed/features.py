@@ -95,7 +95,7 @@ def actions(adequa: Adequa, tasks: int) -> Iterator[tuple[str, Callable[[], obje
     elsewhere = Adequa(adequa.folder / "restored")
     yield "`adequa restore`", lambda: elsewhere.run("restore", adequa.folder / "backup.zip")
     yield "API: clone", lambda: api.settled(api.send("POST", f"{path}/clone/").json()["slug"])
-    yield "API: delete", lambda: api.send("DELETE", f"{path}/?confirmation=Benchmark").ok()
     (adequa.folder / "data.jsonl").write_bytes(data_file(tasks))
     (adequa.folder / "study.yaml").write_text("title: Another\ndata: data.jsonl\n")
     yield "`adequa create`", lambda: adequa.run("create", "study.yaml")
+    yield "API: delete", lambda: api.send("DELETE", f"{path}/?confirmation=Benchmark").ok()

@@ -92,8 +92,8 @@ def models(folder: Path) -> None:
         seconds = []
         for number in (1, 2):
             worker = site.start(f"worker-{number}", "worker", **ONE_CORE)
-            while megabytes(worker.process) < 500 or not site.infer(50):  # Until it has loaded the models.
-                site.infer(50)
+            while not any("torch" in region.path for region in worker.process.memory_maps()):
+                site.infer(50)  # Until this worker has had a share, and so has loaded the models.
             seconds.append(site.infer(400))
             print(f"400 arguments, {number} × one core: {seconds[-1]:.1f} s")
         print(f"Two workers take {seconds[1] / seconds[0]:.2f} of the time of one")

@@ -97,7 +97,7 @@ def fill_table(model: type[models.Model], lines: IO[bytes]) -> None:
     by_column = {field.column: field for field in model._meta.local_concrete_fields}
     fields = [by_column[column] for column in json.loads(lines.readline())]
     quote = connection.ops.quote_name
-    columns = ", ".join(quote(field.column) for field in fields)
+    columns = ", ".join(quote(str(field.column)) for field in fields)
     for line in lines:
         sql.insert_many(quote(model._meta.db_table), columns, stored_form(json.loads(line), fields))
 

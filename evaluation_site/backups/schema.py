@@ -30,7 +30,7 @@ def refuse_newer(migrations: Collection[Migration], what: str) -> None:
 
 
 def tables_after(migrations: Collection[Migration]) -> dict[str, type[Model]]:
-    state = MigrationLoader(None).project_state(list(migrations))  # type: ignore[arg-type]
+    state = MigrationLoader(None).project_state(list(migrations))
     models = state.apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in models if not model._meta.proxy}
 

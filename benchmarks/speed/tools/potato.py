@@ -14,6 +14,7 @@ from benchmarks.speed.tools.installing import installed
 
 VERSION = "2.12.1"
 KEY = "only-for-this-benchmark-on-loopback"
+GUNICORN = "--threads 8 --timeout 600 --keep-alive 600 potato.flask_server:create_app('config.yaml')"
 TASK_ID = re.compile(rb'id="instance_id"[^>]* value="([^"]+)"')
 ANSWERS = "instance_id_to_label_to_value"
 CONFIG = {
@@ -102,16 +103,7 @@ class Potato:
         self.ids = [item["id"] for item in items]
         (self.project / "data.jsonl").write_text("".join(json.dumps(item) + "\n" for item in items))
         (self.project / "config.yaml").write_text(json.dumps(CONFIG))
-        command = [
-            self.programs / "gunicorn",
-            "--bind",
-            f"127.0.0.1:{self.port}",
-            "--threads",
-            8,
-            "--timeout",
-            600,
-        ]
-        command += ["potato.flask_server:create_app('config.yaml')"]
+        command = [self.programs / "gunicorn", "--bind", f"127.0.0.1:{self.port}", *GUNICORN.split()]
         self.server = Service(
             command, self.project / "potato.log", plain_environment() | {"HOME": str(self.folder)}
         )
