@@ -14,12 +14,15 @@ from annotations.services.places import count_place, take_place, tally
 State, Purpose = Assignment.State, Assignment.Purpose
 
 
-def submit_answers(rater: Rater, number: int, form: Mapping[str, str]) -> bool:
-    """Stores a page's answers and holds the next page. Returns False for a page that is already dealt with."""
+def submit_answers(rater: Rater, number: int, form: Mapping[str, str]) -> Rater | None:
+    """Stores a page's answers, holds the next page, and returns the rater as they now are.
+
+    A page that is already dealt with changes nothing, and gives None.
+    """
     with working(rater) as rater:
         assignment = unanswered(rater, number)
         if assignment is None:
-            return False
+            return None
         definition = rater.study.definition
         answers = read_answers(definition, form, assignment.order)
         state = state_for(rater, assignment, answers)
@@ -33,7 +36,7 @@ def submit_answers(rater: Rater, number: int, form: Mapping[str, str]) -> bool:
             rater.stage = Rater.Stage.SCREENED_OUT
             release(rater.study, rater.pk)
         advance(rater)
-    return True
+    return rater
 
 
 def unanswered(rater: Rater, number: int) -> Assignment | None:

@@ -135,7 +135,12 @@ def answer(request: HttpRequest, rater: Rater, number: int) -> HttpResponse:
         return HttpResponseRedirect(f"{home(request, rater)}?unchanged")
     if stored and number == definition.quality.training + 1:
         throttle.newcomers(request, rater.study).give_back()
-    return HttpResponseRedirect(request.path) if is_practice else onwards(request, rater)
+    if is_practice:
+        return HttpResponseRedirect(request.path)
+    # rater.js asks for this, which saves a round trip, and then puts the page's address right.
+    if stored and "show-next" in form and (following := rating.current_assignment(stored)):
+        return show(request, stored, following, address=home(request, rater))
+    return onwards(request, rater)
 
 
 def feedback(request: HttpRequest, rater: Rater, number: int) -> HttpResponse:

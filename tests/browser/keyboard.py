@@ -26,6 +26,7 @@ def activate(page, name, role="button"):
     tab_to(page, page.get_by_role(role, name=name, exact=True))
     with page.expect_navigation():
         page.keyboard.press("Enter")
+    page.wait_for_load_state()
 
 
 def answer_by_keyboard(page, variety):

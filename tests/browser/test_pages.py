@@ -65,7 +65,10 @@ def test_a_raters_first_load_is_small_and_a_reload_keeps_the_draft(browser, serv
         page.keyboard.type("2Half a thought")
         page.reload()
         assert (page.is_checked("[value=somewhat]"), page.input_value("#reason")) == (True, "Half a thought")
-        page.fill("#reason", " ")
+        activate(page, "Save and continue")
+        reloaded = page.reload()
+        assert (reloaded.request.method, page.url) == ("GET", personal)
+        page.keyboard.type("1 ")
         activate(page, "Save and continue")
         assert_accessible(page)
         for url in (study[1], f"{study[1]}?decline", f"{personal}withdraw/"):

@@ -54,8 +54,16 @@ function addShortcuts(form) {
   });
 }
 
+// The next task comes in the reply to the form, not after a redirect. Replacing the history entry keeps
+// Reload and Back from offering to send the form again.
+function skipRedirect(form) {
+  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "show-next" }));
+  if (form.dataset.task) history.replaceState(null, "", form.dataset.task);
+}
+
 const task = document.querySelector("form[data-task]");
 if (task) {
+  skipRedirect(task);
   keepDraft(task);
   task.querySelectorAll(".slider").forEach(addSlider);
   addShortcuts(task);

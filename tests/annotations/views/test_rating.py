@@ -220,6 +220,15 @@ def test_a_script_cannot_hold_every_task_but_those_who_answer_make_room(monkeypa
     assert at_first_task(study).has_task
 
 
+def test_a_script_can_ask_for_the_next_page_without_a_redirect():
+    rater = at_first_task(make_study(sources=2))
+    address, form = rater.filled(**{"show-next": ""})
+    assert (rater.go(address, form).address, rater.heading) == (address, "Task 2 of up to 2")
+    assert rater.submit(**{"show-next": ""}).heading == "Thank you"
+    assert rater.go(address, form).heading == "Thank you"
+    assert Judgment.objects.count() == 2
+
+
 def test_a_page_says_its_length_so_that_the_connection_stays_open():
     response = at_first_task(make_study()).response
     assert int(response["Content-Length"]) == len(response.content)
