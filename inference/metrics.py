@@ -93,6 +93,7 @@ class _NoSynonyms:
 def _synonyms() -> Any:
     try:
         wordnet.synsets("word")
-    except LookupError:
+    except (LookupError, OSError):
+        # NLTK also refuses a copy that is there, if it is made of hard links as conda's is.
         return _NoSynonyms()
     return wordnet
