@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from benchmarks.speed.client import UNREACHABLE, Client, Reply
 from benchmarks.speed.study import LABELS
-from benchmarks.speed.tools.adequa import HIDDEN_FIELD, TASK_FORM
+from benchmarks.speed.tools.adequa import HIDDEN_FIELD, SHOW_NEXT, TASK_FORM
 
 OUTPUT = re.compile(r'class="card output">.*?<p class="text"[^>]*>([^<]*)', re.DOTALL)
 PATIENCE_SECONDS = 120
@@ -87,7 +87,8 @@ class Rater:
 
     def typed(self, page: Page) -> dict[str, str]:
         reason = f"Page {page.number} of {self.name}."
-        return {"adequacy": random.Random(reason).choice(LABELS), "reason": reason}
+        draw = random.Random(reason)
+        return {"adequacy": draw.choice(LABELS), "reason": reason, **draw.choice([SHOW_NEXT, {}])}
 
     def answer(self, page: Page) -> None:
         """After a failure, some send the form again and some reload. A few click twice."""

@@ -21,12 +21,13 @@ def new_study(adequa: Adequa, tasks: int, done: float = 0) -> None:
 
 
 def quick(folder: Path) -> None:
-    """The rater's path at 700 tasks, for tuning."""
+    """The rater's path at 700 tasks, with JavaScript and without."""
     with Adequa(folder) as adequa:
         adequa.prepare(SMALL)
-        for _ in range(ROUNDS):
+        for javascript in (True, True, False):
             adequa.import_study()
-            print(apply_load(adequa))
+            adequa.javascript = javascript
+            print(f"{'With' if javascript else 'Without'} JavaScript: {apply_load(adequa)}")
         print(f"Web process: {megabytes(adequa.web):.0f} MB, at most {peak_megabytes(adequa.web):.0f} MB")
 
 

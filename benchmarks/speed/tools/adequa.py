@@ -19,6 +19,8 @@ from benchmarks.speed.processes import Service, free_port, plain_environment, wa
 
 ADEQUA = [sys.executable, "-P", "-m", "evaluation_site"]
 TASK_FORM = re.compile(rb'<form method="post" action="([^"]+)" data-task')
+# The page's script adds this field, and gets the next task in place of a redirect to it.
+SHOW_NEXT = {"show-next": ""}
 HIDDEN_FIELD = re.compile(r'type="hidden" name="([^"]+)" value="([^"]*)"')
 
 
@@ -89,8 +91,9 @@ class Api(Client):
 class Rater:
     """Goes through consent and the instructions, then answers one page at a time."""
 
-    def __init__(self, port: int, rater_path: str, name: str) -> None:
+    def __init__(self, port: int, rater_path: str, name: str, *, javascript: bool = True) -> None:
         self.client, self.random = Client(port), random.Random(name)
+        self.extra = SHOW_NEXT if javascript else {}
         self.page = self.client.get(f"{rater_path}?pid={name}").ok()
         for _ in ("consent", "instructions"):
             self.page = self.client.post(self.page.path, dict(HIDDEN_FIELD.findall(self.page.text))).ok()
@@ -99,7 +102,7 @@ class Rater:
         if not (form := TASK_FORM.search(self.page.body)):
             return False
         answer = {"adequacy": self.random.choice(study.LABELS), "reason": study.REASON}
-        self.page = self.client.post(form[1].decode(), answer).ok()
+        self.page = self.client.post(form[1].decode(), answer | self.extra).ok()
         return True
 
 
@@ -107,6 +110,7 @@ class Adequa(Installation):
     """`adequa serve` with no configuration, unless `environment` gives some."""
 
     name = "Adequa"
+    javascript = True
 
     def __init__(self, folder: Path, **environment: str) -> None:
         super().__init__(folder, **environment)
@@ -152,7 +156,7 @@ class Adequa(Installation):
         return time.perf_counter() - start
 
     def rater(self, name: str) -> Rater:
-        return Rater(self.port, self.study["rater_path"], name)
+        return Rater(self.port, self.study["rater_path"], name, javascript=self.javascript)
 
     def judge_every_task(self) -> None:
         self.import_study()
