@@ -57,4 +57,6 @@ def rate(rater: Rater, assignment: Assignment, noise: float) -> None:
     shared = words & set(source.inputs["conclusion"].casefold().rstrip(".").split())
     quality = 0.15 + 0.65 * len(shared) / len(words) + noise
     label = "fully" if quality > 0.6 else "somewhat" if quality > 0.28 else "not"
-    judgments.submit_answers(rater, assignment.number, {"adequacy": label, "reason": "A simulated judgment."})
+    judgments.submit_answers(
+        rater, assignment.number, {"adequacy": label, "reason": f"Simulated, from a score of {quality:.2f}."}
+    )

@@ -46,6 +46,7 @@ def described(
             if can_edit and rater.name and not rater.revoked
             else "",
             "stage": rater.stage,
+            "hold_until": rater.hold_until,
             "revoked": rater.revoked,
             "exclusion": rater.exclusion,
             "answered": rater.answered,
