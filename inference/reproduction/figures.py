@@ -1,6 +1,5 @@
 """The paper's Figures 2 and 6."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +33,7 @@ def draw_matches(datasets: dict[str, Examples], file: Path) -> None:
     figure.savefig(file, dpi=200)
 
 
-def draw_premise_counts(counts: dict[str, Sequence[int]], file: Path) -> None:
+def draw_premise_counts(counts: dict[str, list[int]], file: Path) -> None:
     """Figure 6: the number of arguments with each number of premises."""
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes = figure.subplots()

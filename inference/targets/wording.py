@@ -4,7 +4,7 @@ import re
 
 from inference.words import WORD
 
-PAIRS = ("()", "[]", "“”", '""')
+PAIRS = (("(", ")"), ("[", "]"), ("“", "”"), ('"', '"'))
 EDGE_MARKS = " .,;:!?-–—‘’'"
 
 

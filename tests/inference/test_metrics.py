@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -35,6 +37,15 @@ def test_overlap_counts_content_words(output, reference, expected):
 
 def test_half_an_overlap_is_accurate():
     assert metrics.accuracy_of_corpus(["online gambling", "illegal online gambling"], ["gambling"] * 2) == 0.5
+
+
+def test_a_wordnet_that_nltk_refuses_counts_as_absent(monkeypatch):
+    def refuse(word):
+        raise PermissionError
+
+    monkeypatch.setattr(metrics, "wordnet", SimpleNamespace(synsets=refuse))
+    monkeypatch.setattr(metrics, "_synonyms", metrics._synonyms.__wrapped__)
+    assert metrics.meteor("tax", "taxes") == 0.5
 
 
 def test_meteor_without_wordnet_matches_stems_and_says_so(monkeypatch):

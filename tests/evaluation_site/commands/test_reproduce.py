@@ -57,6 +57,21 @@ def test_a_run_resumes_trains_the_rest_and_writes_every_row(corpora, capsys):
         call_command(*command, "--seed", "2")
 
 
+@pytest.mark.models
+def test_the_shipped_models_are_tested_on_the_essays_too(corpora, capsys):
+    for number in range(14):
+        (corpora / f"essay{number:03}.ann").write_text(
+            "T1\tMajorClaim 0 9\tZoos are bad\nT2\tClaim 10 19\tZoos are cruel\n"
+        )
+    options = ["--shipped", "--essays", corpora, "--references", corpora / "references.csv"]
+    call_command("reproduce", "targets", corpora, "-o", corpora / "out", *options)
+    theses = capsys.readouterr().out.split("## Essay Theses")[1]
+    assert "10 train, 2 validation, 2 test" in theses
+    assert "| 1.00 [1.00, 1.00] | 0.24 |" in theses
+    assert "seq2seq" not in theses
+    assert not list(corpora.rglob("*.safetensors"))
+
+
 @pytest.mark.django_db
 def test_one_command_creates_the_papers_study(corpora):
     call_command("reproduce", "study", corpora, "-o", corpora / "out")
