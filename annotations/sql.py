@@ -1,14 +1,15 @@
 """Plain SQL for the rater's path and for large imports, where building ORM queries would cost far more than
 running them. Every statement works on both SQLite and PostgreSQL."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import connection, connections, models, transaction
+from django.db import OperationalError, connection, connections, models, transaction
 
 from annotations.models import Study
 
@@ -63,6 +64,23 @@ def insert_many(table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None
 
 
 @contextmanager
+def sqlite_turn() -> Iterator[None]:
+    """Writers take turns, but wait for the disk together: each syncs the log after giving up its turn."""
+    run("PRAGMA synchronous = NORMAL")
+    try:
+        with SQLITE_WRITER:
+            yield
+    finally:
+        run("PRAGMA synchronous = FULL")
+    try:
+        # SQLite keeps no lock on this file, so closing it releases none.
+        with open(f"{connection.settings_dict['NAME']}-wal", "r+b", buffering=0) as log:  # noqa: PTH123
+            getattr(os, "fdatasync", os.fsync)(log)
+    except OSError as error:
+        raise OperationalError(f"The change did not reach the disk: {error}") from error
+
+
+@contextmanager
 def changing(study: Study, *, results: bool = True) -> Iterator[None]:
     """A transaction in which nobody else changes the study, and `study` holds its present rules.
 
@@ -71,8 +89,7 @@ def changing(study: Study, *, results: bool = True) -> Iterator[None]:
     """
     # Inside a transaction, this thread is already SQLite's writer, and those in the queue are waiting for it.
     must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
-    turn: AbstractContextManager[Any] = SQLITE_WRITER if must_queue else nullcontext()
-    with turn, transaction.atomic():
+    with sqlite_turn() if must_queue else nullcontext(), transaction.atomic():
         found = run(
             "UPDATE study SET revision = revision + %s WHERE id = %s RETURNING state, definition_json, revision",
             int(results),

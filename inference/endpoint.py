@@ -121,7 +121,7 @@ def prediction_of(choice: Any) -> Prediction:
     return Prediction(text) if text else Prediction(None, "The reply was empty")
 
 
-ENDPOINTS = TypeAdapter(dict[Annotated[str, Field(pattern=r"^\w[\w.:-]{0,59}$")], Endpoint])
+ENDPOINTS = TypeAdapter(dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,59}$")], Endpoint])
 
 
 def read_endpoints() -> dict[str, Endpoint]:

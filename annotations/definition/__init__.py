@@ -12,6 +12,7 @@ from annotations.errors import InputError
 __all__ = ["Columns", "Definition", "define", "parse_yaml", "to_yaml"]
 
 MAX_FILE_BYTES = 1_000_000
+MAX_NESTING = 50
 KINDS = {"choice", "slider", "preference", "ranking", "best-worst"}
 
 
@@ -22,6 +23,12 @@ class TextLoader(yaml.BaseLoader):
         if self.check_event(yaml.AliasEvent):  # A few nested aliases can stand for gigabytes.
             raise yaml.MarkedYAMLError(problem="aliases are not allowed", problem_mark=self.get_mark())
         return super().compose_node(parent, index)
+
+    def fetch_flow_collection_start(self, token_class: Any) -> None:
+        # The scanner looks ahead, so its time grows with the square of the brackets' depth.
+        if self.flow_level >= MAX_NESTING:
+            raise yaml.MarkedYAMLError(problem="it is nested too deeply", problem_mark=self.get_mark())
+        super().fetch_flow_collection_start(token_class)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

@@ -26,7 +26,7 @@ class Pay(Section):
 
 
 class Crowd(Section):
-    id_parameter: str = Field("pid", pattern=r"^[\w-]{1,50}$")
+    id_parameter: str = Field("pid", pattern=r"^[A-Za-z0-9_-]{1,50}$")
     require_id: bool = False
     keep_parameters: list[Line] = Field(["STUDY_ID", "SESSION_ID"], max_length=10)
     batch_size: int | None = Field(None, ge=1, le=500)

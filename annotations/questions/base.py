@@ -24,7 +24,7 @@ class Section(BaseModel):
 
 
 class Question(Section):
-    name: str = Field(pattern=r"^[A-Za-z]\w{0,39}$")
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")
     prompt: Text = ""
     reason: Literal["required", "optional", "none"] = "none"
 

@@ -4,7 +4,6 @@ import base64
 import re
 from typing import Any
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
 
@@ -18,7 +17,9 @@ TOKEN = re.compile(r"[!-~]{10,500}")
 MOST_WORKSPACES = 200
 
 
-def cipher(user: User) -> Fernet:
+def cipher(user: User) -> Any:
+    from cryptography.fernet import Fernet  # Large, and most web processes never need it.
+
     key = salted_hmac("prolific token", str(user.pk), algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
@@ -42,6 +43,8 @@ def credential_of(user: User) -> Credential:
 
 
 def client_for(user: User) -> Prolific:
+    from cryptography.fernet import InvalidToken
+
     try:
         return Prolific(cipher(user).decrypt(credential_of(user).sealed).decode())
     except InvalidToken:

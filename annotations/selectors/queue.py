@@ -3,6 +3,8 @@
 import random
 from typing import NamedTuple
 
+from django.db import connection
+
 from annotations import layouts, sql
 from annotations.definition import Definition
 from annotations.models import Rater
@@ -17,6 +19,10 @@ HAS_UNSEEN_TASK = f"(SELECT 1 FROM task t WHERE t.source_id = s.id AND {UNSEEN_T
 NEEDIEST_SOURCE = (
     "SELECT s.id FROM source s WHERE s.study_id = %s AND s.need > 0 AND {} "
     "ORDER BY s.wave, s.need DESC, s.turn LIMIT 1"
+)
+# Until it has analysed a fresh import, PostgreSQL would rather sort the whole queue.
+WALK_THE_INDEX = (
+    "SET LOCAL enable_sort = off; SET LOCAL jit = off; " if connection.vendor == "postgresql" else ""
 )
 
 
@@ -51,7 +57,7 @@ def open_tasks(rater: Rater) -> list[OpenTask]:
     """The tasks that the rater may take, of the neediest source that has any."""
     fits = UNSEEN_SOURCE if rater.study.definition.source_rule == "apart" else HAS_UNSEEN_TASK
     rows = sql.run(
-        "SELECT t.id, t.source_id, t.systems, t.places, t.taken FROM task t "
+        f"{WALK_THE_INDEX}SELECT t.id, t.source_id, t.systems, t.places, t.taken FROM task t "
         f"WHERE t.source_id = ({NEEDIEST_SOURCE.format(fits)}) AND {UNSEEN_TASK}",
         *(rater.study_id, rater.pk, rater.pk),
     )
