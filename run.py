@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PACKAGES = ["evaluation_site", "analytics", "annotations", "inference"]
 
 
 def install(extras: str) -> None:
@@ -24,9 +25,11 @@ def install(extras: str) -> None:
     print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr, flush=True)
     if not ENVIRONMENT.exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--no-compile", "-c", "constraints.txt", "-e", f".[{extras}]"]
+    pip = [str(PYTHON), "-m", "pip", "install", "-c", "constraints.txt", "-e", f".[{extras}]"]
     if subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed. The message from pip is above.")
+    # pip compiles the libraries but not an editable install, and Python may be set never to do so itself.
+    subprocess.run([str(PYTHON), "-m", "compileall", "-q", *PACKAGES], cwd=ROOT, stdout=sys.stderr)
     stamp.touch()
 
 

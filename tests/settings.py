@@ -8,6 +8,8 @@ import tempfile
 os.environ["ADEQUA_HOME"] = tempfile.mkdtemp(prefix="adequa-tests-")
 # Empty turns Prolific off, so that no test can reach the real one.
 os.environ["ADEQUA_PROLIFIC_URL"] = ""
+# Tests run side by side, and torch's threads would spin while they wait for a busy core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 atexit.register(shutil.rmtree, os.environ["ADEQUA_HOME"], ignore_errors=True)
 
 from evaluation_site.settings import *  # noqa: E402, F403

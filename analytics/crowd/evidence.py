@@ -75,7 +75,7 @@ def compared(rater: Rater, pages: Sequence[Assignment]) -> list[dict[str, Any]]:
         others[task, question][label] = n
     rows = []
     for page in pages:
-        content = content_of(definition, page)
+        content = content_of(rater.study, page)
         example = None if page.task else definition.quality.examples(page.purpose)[page.example or 0]
         answers = [
             {

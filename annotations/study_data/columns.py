@@ -56,7 +56,9 @@ def guess_columns(table: Table, given: Columns, *, has_models: bool = False) -> 
         elif not outputs:
             used = {*found.values(), *map(table.find, NOT_SYSTEMS)}
             outputs = [
-                name for name in table.columns if name not in used and holds_outputs(table.cells[name])
+                name
+                for name in table.columns
+                if name not in used and (name == single or holds_outputs(table.cells[name]))
             ]
     return Columns(**found, outputs=outputs)
 

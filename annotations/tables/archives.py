@@ -24,7 +24,9 @@ def open_archive(name: str, data: bytes, *, kind: str) -> Iterator[zipfile.ZipFi
                     f"{name} unpacks to more than {MAX_BYTES // 10**6:,} MB, which is the limit."
                 )
             if unpacked > max(10_000_000, MAX_RATIO * len(data)):
-                raise InputError(f"{name} unpacks to more than {MAX_RATIO} times its size, which is the limit.")
+                raise InputError(
+                    f"{name} unpacks to more than {MAX_RATIO} times its size, which is the limit."
+                )
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{name} is not {kind}, or is damaged or protected by a password.") from error

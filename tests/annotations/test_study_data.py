@@ -41,6 +41,7 @@ def test_slips_in_ids_and_names_make_no_new_source_or_system():
 
 def test_a_column_with_one_value_throughout_is_no_system():
     assert read("id,source,a,checked\n1,T,x,yes\n2,U,y,yes\n")[0]["outputs"] == {"a": "x"}
+    assert read("id,source,output\n1,T,same\n2,U,same\n")[0]["outputs"] == {"output": "same"}
 
 
 def test_columns_can_be_mapped():

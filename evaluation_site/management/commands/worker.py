@@ -13,7 +13,9 @@ class Command(AdequaCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--queues", default="celery,models", help="'models' runs the models, 'celery' the rest (default: both)"
+            "--queues",
+            default="celery,models",
+            help="'models' runs the models, 'celery' the rest (default: both)",
         )
 
     def handle(self, *, queues: str, **_: Any) -> None:
