@@ -1,0 +1,45 @@
+"""Each design's example, from its study file to its report."""
+
+import pytest
+
+from analytics.reports import study_report
+from annotations.designs import designs
+from annotations.selectors.progress import status
+from annotations.services import studies
+from annotations.services.imports import create_from_file
+from tests.factories import run_jobs
+from tests.processes import EXAMPLES
+from tests.raters import ScriptedRater
+
+pytestmark = pytest.mark.django_db
+
+
+def rated(design):
+    study = create_from_file(EXAMPLES / f"{design}.yaml")
+    run_jobs()
+    studies.move(study, "open", user=None)
+    assert (study.definition.design, status(study)["jobs_failed"]) == (design, [])
+    return study, ScriptedRater(study.rater_path).begin()
+
+
+def test_every_design_has_an_example():
+    assert {path.stem for path in EXAMPLES.glob("*.yaml")} == {*designs(), "demo"}
+
+
+@pytest.mark.models
+def test_the_taggers_span_is_marked_in_its_source():
+    study, rater = rated("span-check")
+    marked = rater.page.select_one(".text mark")
+    assert study.sources.get(text=marked.parent.text).outputs.get().text == marked.text
+    assert rater.work() == study.task_count == 10
+
+
+@pytest.mark.models
+def test_people_are_scored_beside_a_model_on_warrants():
+    study, rater = rated("warrant-choice")
+    right = {source.inputs[f"warrant{source.inputs['answer']}"] for source in study.sources.all()}
+    while rater.has_task:
+        rater.submit(warrant="A" if rater.outputs[0] in right else "B")
+    accuracy = study_report(study)["questions"][0]["accuracy"]
+    assert (accuracy["items"], accuracy["single"]["value"]) == (6, 1)
+    assert [model["system"] for model in accuracy["models"]] == ["warrant-svm"]
