@@ -5,11 +5,13 @@ from collections import Counter
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import Count
 from django.test import Client
 from django.utils import timezone
 
 from annotations.definition import define
 from annotations.models import Assignment, Job, Role, Task
+from annotations.selectors.progress import counted_judgments
 from annotations.selectors.rating import current_assignment
 from annotations.services import accounts, jobs, judgments, raters, studies
 from annotations.services.imports import create_study
@@ -90,6 +92,9 @@ def assert_consistent(study):
         assert task.taken <= task.places <= definition.raters_per_task
         need[task.source_id] += task.places - task.taken
     assert all(source.need == need[source.pk] for source in study.sources.all())
+    assert (
+        counted_judgments(study) == assignments.filter(state="counted").aggregate(n=Count("judgments"))["n"]
+    )
     if definition.source_rule == "apart":
         assert set(Counter(assignments.values_list("rater", "task__source")).values()) <= {1}
 

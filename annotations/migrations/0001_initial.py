@@ -771,6 +771,10 @@ class Migration(migrations.Migration):
                 name="unanswered",
             ),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(condition=models.Q(("state", "surplus")), fields=["rater"], name="surplus"),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(fields=("rater", "number"), name="one_assignment_per_number"),

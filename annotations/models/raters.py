@@ -106,7 +106,10 @@ class Assignment(models.Model):
             models.UniqueConstraint(fields=["apart", "rater"], name="one_task_per_source"),
         ]
         indexes = [
-            models.Index(fields=["rater", "number"], condition=Q(answered_at__isnull=True), name="unanswered")
+            models.Index(
+                fields=["rater", "number"], condition=Q(answered_at__isnull=True), name="unanswered"
+            ),
+            models.Index(fields=["rater"], condition=Q(state="surplus"), name="surplus"),
         ]
 
     @property

@@ -10,8 +10,8 @@ from typing import Any, TypedDict
 from django.db.models import Count, F, Max, Q, Sum
 from django.utils import timezone
 
-from annotations import layouts
-from annotations.models import Assignment, Job, Study, Task
+from annotations import layouts, sql
+from annotations.models import Assignment, Job, Judgment, Study, Task
 
 ACTIVE_WITHIN = timedelta(minutes=5)
 RECENT_ANSWERS = 200
@@ -140,12 +140,24 @@ def work_in_hand(study: Study) -> list[dict[str, Any]]:
     return summaries
 
 
+def counted_judgments(study: Study) -> int:
+    """From the raters' own counts, so that asking does not take longer as judgments come in."""
+    if study.imported:  # There, a rater may have left questions out.
+        return Judgment.objects.filter(assignment__rater__study=study).count()
+    answered = study.raters.filter(exclusion="").aggregate(all=Sum("answered", default=0))["all"]
+    [(surplus,)] = sql.run(
+        "SELECT COUNT(*) FROM assignment WHERE state = 'surplus' "
+        "AND (SELECT 1 FROM rater r WHERE r.id = rater_id AND r.study_id = %s AND r.exclusion = '') IS NOT NULL",
+        study.pk,
+    )
+    return (answered - surplus) * len(study.definition.questions)
+
+
 def status(study: Study) -> dict[str, Any]:
-    counted = Assignment.objects.filter(rater__study=study, state="counted")
     return {
         "state": study.state,
         "tasks": study.task_count,
-        "judgments": counted.aggregate(n=Count("judgments"))["n"],
+        "judgments": counted_judgments(study),
         "jobs_pending": study.jobs.work().pending().count(),
         "jobs_failed": [work["error"] for work in work_in_hand(study) if work["error"]],
         "sources": study.source_count,
