@@ -16,7 +16,7 @@ EXPECTED = {
     "ranking": "Bradley",
     "best-worst": "Bradley",
     "span-check": "Fleiss",
-    "warrant-choice": "ccuracy",
+    "warrant-choice": ">Accuracy<",
 }
 SPANS = "id,source,output\n" + "".join(f"{n},Bike lanes make city {n} safer.,Bike lanes\n" for n in range(4))
 

@@ -36,10 +36,11 @@ def test_the_taggers_span_is_marked_in_its_source():
 
 @pytest.mark.models
 def test_people_are_scored_beside_a_model_on_warrants():
-    study, rater = rated("warrant-choice")
+    study, first = rated("warrant-choice")
     right = {source.inputs[f"warrant{source.inputs['answer']}"] for source in study.sources.all()}
-    while rater.has_task:
-        rater.submit(warrant="A" if rater.outputs[0] in right else "B")
+    for rater in [first, *(ScriptedRater(study.rater_path).begin() for _ in range(2))]:
+        while rater.has_task:
+            rater.submit(warrant="A" if rater.outputs[0] in right else "B")
     accuracy = study_report(study)["questions"][0]["accuracy"]
     assert (accuracy["items"], accuracy["single"]["value"]) == (6, 1)
     assert [model["system"] for model in accuracy["models"]] == ["warrant-svm"]
