@@ -40,6 +40,7 @@ def rate_at_once(link, count):
         return list(pool.map(lambda seed: ScriptedRater(link, seed=seed).work(), range(count)))
 
 
+@pytest.mark.slow
 @pytest.mark.models
 def test_the_papers_study_from_the_corpus_to_kappa(server, shared_data):
     slug, link = create(

@@ -15,6 +15,7 @@ from tests.factories import answer, arrive, make_study
 pytestmark = pytest.mark.skipif(not os.access("/proc/self/status", os.R_OK), reason="needs Linux")
 
 
+@pytest.mark.slow
 @pytest.mark.database
 def test_nothing_is_lost_under_faults(tmp_path):
     on_postgresql = connection.vendor == "postgresql"

@@ -85,6 +85,7 @@ def kill_worker_during(owner, call):
     run_jobs()
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_crowd_of_200_finishes_the_study_and_is_paid_once(prolific):
     study = make_study(sources=100, names=list("abcdefg"), raters_per_task=5, source_rule="apart")
