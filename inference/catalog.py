@@ -60,6 +60,10 @@ def system_names() -> list[str]:
     return list(_systems())
 
 
+def all_systems() -> list[SystemInfo]:
+    return list(_systems().values())
+
+
 def find_system(name: str) -> SystemInfo:
     systems = _systems()
     if name not in systems:

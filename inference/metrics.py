@@ -70,10 +70,6 @@ def bleu_of_counts(counts: Sequence[float]) -> float:
     return 100 * brevity * math.sqrt(right_words / words * (right_pairs or 0.1) / pairs)
 
 
-def meteor_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
-    return fmean(meteor(*pair) for pair in zip(outputs, references, strict=True))
-
-
 def accuracy_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
     return fmean(is_accurate(*pair) for pair in zip(outputs, references, strict=True))
 

@@ -17,7 +17,7 @@ from annotations.permissions import role_of, visible_studies
 from annotations.selectors.progress import status
 from annotations.services import imports, jobs, studies
 from annotations.views.downloads import data_download, definition_download
-from inference.catalog import find_system, system_names
+from inference.catalog import all_systems
 
 
 class StudySerializer(s.Serializer[Study]):
@@ -178,4 +178,4 @@ class Designs(Api):
 class Systems(Api):
     @extend_schema(summary="List the systems that workers can run", responses=NamedSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.paged([find_system(name) for name in system_names()], NamedSerializer)
+        return self.paged(all_systems(), NamedSerializer)

@@ -12,7 +12,7 @@ from annotations.forms.base import Form, UploadField, long_text
 from annotations.questions import Choice
 from annotations.study_data import guess_columns
 from annotations.tables import Table
-from inference.catalog import find_system, system_names
+from inference.catalog import all_systems
 
 SOURCE_RULES = [
     ("apart", "Apart: a rater sees one task of each source"),
@@ -34,10 +34,9 @@ def described(name: str, summary: str) -> str:
 
 
 def model_choices(has: set[str]) -> list[tuple[str, str]]:
-    systems = map(find_system, system_names())
     return [
         (system.name, described(system.name, system.summary))
-        for system in systems
+        for system in all_systems()
         if has >= set(system.needs)
     ]
 
