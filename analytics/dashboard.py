@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from analytics.rendering.content.agreement import COEFFICIENTS, coefficient
 from annotations.models import Job, Study
 from annotations.selectors.progress import (
     Needs,
@@ -65,7 +66,7 @@ def recent_result(study: Study, key: str, handler: str) -> Any:
 
 def measure(job: Job) -> dict[str, Any]:
     from analytics.judgment_files import build_report
-    from analytics.reports import analysis_settings, judgments_of
+    from analytics.reports.inputs import analysis_settings, judgments_of
 
     assert job.study
     progress, agreement = measure_progress(job.study), []
@@ -76,11 +77,5 @@ def measure(job: Job) -> dict[str, Any]:
 
 
 def lead_figure(question: dict[str, Any]) -> dict[str, Any]:
-    name, _, form = question["lead"][0].partition(".")
-    estimate = question[name][form] if form else question[name]
-    names = {
-        "fleiss_kappa": "Fleiss’ κ",
-        "krippendorff_alpha": "Krippendorff’s α",
-        "raw_agreement": "Raw agreement",
-    }
-    return {"question": question["name"], "name": names.get(name, "Gwet’s AC"), **estimate}
+    key = question["lead"][0]
+    return {"question": question["name"], "name": COEFFICIENTS[key], **(coefficient(question, key) or {})}

@@ -11,15 +11,15 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analytics.judgment_files import Judgments
-from analytics.judgment_files.cells import loose, number
 from analytics.statistics import analyse
+from analytics.statistics.scale import label_key
 from annotations import layouts, sql
 from annotations.definition import Definition, define
 from annotations.errors import InputError
 from annotations.models import Assignment, Output, Rater, Source, Study, Task
-from annotations.services.places import result
-from annotations.services.raters import identity
-from annotations.services.staging import in_turns
+from annotations.services.data.staging import in_turns
+from annotations.services.rating.places import result
+from annotations.services.rating.raters import identity
 from annotations.services.studies import new_study
 
 COLUMNS = [
@@ -90,14 +90,10 @@ def question_for(found: Any, taken: list[str]) -> dict[str, Any]:
     return question | {"kind": "choice", "labels": scale["labels"], "ordered": scale["kind"] == "ordinal"}
 
 
-def meaning(label: str) -> float | str:
-    return loose(label) if (value := number(label)) is None else value
-
-
 def plain_rows(frame: pd.DataFrame, questions: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     """One row for each first answer, with its task's key, and its label as a study stores it."""
     spellings = {
-        name: {meaning(label): label for label in question.get("labels", [])}
+        name: {label_key(label): label for label in question.get("labels", [])}
         for name, question in questions.items()
     }
     texts = frame.reindex(columns=COLUMNS).astype(object).fillna("").astype(str)
@@ -107,7 +103,7 @@ def plain_rows(frame: pd.DataFrame, questions: dict[str, dict[str, Any]]) -> lis
     rows: dict[tuple[Any, ...], dict[str, Any]] = {}
     for row in texts[texts["label"].str.strip() != ""].to_dict("records"):
         shown = [systems.split("|") for systems in (row["system"] or UNNAMED_SYSTEM).split(" vs ")]
-        slots, label = sorted(shown), spellings[row["question"]].get(meaning(row["label"]), row["label"])
+        slots, label = sorted(shown), spellings[row["question"]].get(label_key(row["label"]), row["label"])
         if len(slots) > 1:
             positions = {"|".join(systems): str(position) for position, systems in enumerate(slots)}
             label = "".join(positions.get(part, part) for part in re.split(r"( > | = )", label))

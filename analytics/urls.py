@@ -1,7 +1,9 @@
 from django.urls import path
 
 import annotations.urls  # noqa: F401 (registers the id converter)
-from analytics import api
+from analytics.api import agreement as agreement_api
+from analytics.api import downloads as downloads_api
+from analytics.api import review as review_api
 from analytics.views import agreement, overview, reports, review
 
 urlpatterns = [
@@ -19,12 +21,12 @@ urlpatterns = [
 ]
 
 api_patterns = [
-    path("studies/<slug:slug>/progress/", api.Progress.as_view()),
-    path("studies/<slug:slug>/review/", api.Review.as_view()),
-    path("studies/<slug:slug>/tasks/<id:task>/settlement/", api.Settlement.as_view()),
-    path("studies/<slug:slug>/judgments.<str:extension>", api.Judgments.as_view()),
-    path("studies/<slug:slug>/settled.<str:extension>", api.Settled.as_view()),
-    path("studies/<slug:slug>/report.<str:extension>", api.Report.as_view()),
-    path("agreement/", api.Agreement.as_view()),
-    path("jobs/<id:job>/", api.JobResult.as_view(), name="api-job"),
+    path("studies/<slug:slug>/progress/", review_api.Progress.as_view()),
+    path("studies/<slug:slug>/review/", review_api.Review.as_view()),
+    path("studies/<slug:slug>/tasks/<id:task>/settlement/", review_api.Settlement.as_view()),
+    path("studies/<slug:slug>/judgments.<str:extension>", downloads_api.Judgments.as_view()),
+    path("studies/<slug:slug>/settled.<str:extension>", downloads_api.Settled.as_view()),
+    path("studies/<slug:slug>/report.<str:extension>", downloads_api.Report.as_view()),
+    path("agreement/", agreement_api.Agreement.as_view()),
+    path("jobs/<id:job>/", agreement_api.JobResult.as_view(), name="api-job"),
 ]

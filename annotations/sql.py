@@ -81,15 +81,21 @@ def sqlite_turn() -> Iterator[None]:
 
 
 @contextmanager
+def writing() -> Iterator[None]:
+    # Inside a transaction, this thread is already SQLite's writer, and those in the queue are waiting for it.
+    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with sqlite_turn() if must_queue else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
 def changing(study: Study, *, results: bool = True) -> Iterator[None]:
     """A transaction in which nobody else changes the study, and `study` holds its present rules.
 
     One lock for each study gives both databases the same behaviour, and leaves no room for a deadlock.
     With `results=False`, a stored report stays valid.
     """
-    # Inside a transaction, this thread is already SQLite's writer, and those in the queue are waiting for it.
-    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with sqlite_turn() if must_queue else nullcontext(), transaction.atomic():
+    with writing():
         found = run(
             "UPDATE study SET revision = revision + %s WHERE id = %s RETURNING state, definition_json, revision",
             int(results),

@@ -4,31 +4,23 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from datetime import timedelta
 
 from celery import shared_task
 from django.db import connection
-from django.utils import timezone
 
-from annotations.models import Job, Upload
-from annotations.services import holds, jobs, staging
+from annotations.services import jobs
+from annotations.services.data import staging, uploads
+from annotations.services.rating import holds
 
 logger = logging.getLogger(__name__)
 
 DISPATCH_SECONDS = 0.2
 SWEEP_SECONDS = 5
-KEEP_UPLOADS = timedelta(days=1)
 
 
 @shared_task
 def run_job(job_id: int) -> None:
     jobs.run_job(job_id)
-
-
-def forget_old_files() -> None:
-    old = timezone.now() - KEEP_UPLOADS
-    Upload.objects.filter(created_at__lt=old).only("pk").delete()
-    Job.objects.filter(study=None, created_at__lt=old).only("pk").delete()
 
 
 def dispatch() -> None:
@@ -37,7 +29,13 @@ def dispatch() -> None:
 
 def start_chores(*more_sweeps: Callable[[], None]) -> None:
     """In threads, so that they go on while the worker runs a long job."""
-    sweeps = [jobs.sweep, holds.release_all_expired, forget_old_files, staging.purge_due, *more_sweeps]
+    sweeps = [
+        jobs.sweep,
+        holds.release_all_expired,
+        uploads.forget_old_files,
+        staging.purge_due,
+        *more_sweeps,
+    ]
     for chores, seconds in [([dispatch], DISPATCH_SECONDS), (sweeps, SWEEP_SECONDS)]:
         threading.Thread(target=repeat, args=[chores, seconds], daemon=True).start()
 

@@ -8,8 +8,9 @@ from django.db import transaction
 
 from annotations.models import Assignment, Rater, Study
 from annotations.selectors.rating import current_assignment
-from annotations.services import judgments, raters, studies
-from annotations.services.imports import create_from_file
+from annotations.services import revisions, studies
+from annotations.services.data.imports import create_from_file
+from annotations.services.rating import judgments, raters
 
 EXAMPLES = settings.EXAMPLE_FOLDER
 OPEN_SLUG = "demo"
@@ -31,9 +32,8 @@ def demo_studies() -> Study:
 
 
 def named(study: Study, slug: str, title: str) -> Study:
-    studies.revise(study, {"title": title}, user=None)
-    study.slug = studies.free_slug(slug)
-    study.save(update_fields=["slug"])
+    revisions.revise(study, {"title": title}, user=None)
+    studies.give_slug(study, slug)
     return study
 
 

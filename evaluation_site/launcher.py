@@ -89,7 +89,10 @@ def free_port(host: str, port: int) -> int:
 def start(command: list[str], environment: dict[str, str]) -> "subprocess.Popen[bytes]":
     # -P keeps the user's folder off the import path, where their own inference.py would hide ours.
     arguments = [sys.executable, "-P", "-m", "evaluation_site", *command]
-    return subprocess.Popen(arguments, env=environment, stdin=subprocess.PIPE, start_new_session=True)
+    # Logs go to standard error. Standard output would only get Celery's farewell.
+    return subprocess.Popen(
+        arguments, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+    )
 
 
 def wait_until_listening(web: "subprocess.Popen[bytes]", host: str, port: int) -> None:

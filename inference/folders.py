@@ -24,11 +24,3 @@ def find_part(folder: Path | None, name: str) -> Path:
         if (place / name).is_file():
             return place / name
     raise ModelError(f"The trained model {name} is missing. `adequa train` makes it.")
-
-
-def write_whole(file: Path, content: bytes) -> None:
-    """An interrupted run leaves no half of a file that the next run would take for finished work."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(file.name + ".partial")
-    partial.write_bytes(content)
-    partial.replace(file)

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
 from django.db.models import Count
 from django.test import Client
 from django.utils import timezone
@@ -13,8 +14,10 @@ from annotations.definition import define
 from annotations.models import Assignment, Job, Role, Task
 from annotations.selectors.progress import counted_judgments
 from annotations.selectors.rating import current_assignment
-from annotations.services import accounts, jobs, judgments, raters, studies
-from annotations.services.imports import create_study
+from annotations.services import accounts, jobs, studies
+from annotations.services.data.imports import create_study
+from annotations.services.data.uploads import store_upload
+from annotations.services.rating import judgments, raters
 
 SYSTEMS = ("alpha-system", "beta-system", "ground-truth")
 
@@ -34,6 +37,10 @@ def output_rows(sources=3, systems=SYSTEMS, first=0):
 
 def as_jsonl(rows):
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def uploaded(name, data, user=None):
+    return store_upload(ContentFile(data, name), user or User.objects.get_or_create(username="uploader")[0])
 
 
 def make_study(*, sources=3, names=SYSTEMS, rows=None, state="open", **settings):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from analytics.dashboard import lead_figure
-from analytics.rendering.content.wording import plural, span
+from analytics.prose import plural, span
 from annotations import layouts
 from annotations.designs import designs
 from annotations.models import Study, Task

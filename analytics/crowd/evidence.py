@@ -13,7 +13,7 @@ from annotations import layouts
 from annotations.models import Assignment, Judgment, Rater, Role, Study
 from annotations.permissions import role_of
 from annotations.questions.comparisons import with_systems
-from annotations.selectors.rating import content_of
+from annotations.selectors.content import content_of
 from annotations.views.responses import public_link, user_of
 
 

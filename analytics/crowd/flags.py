@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from analytics.dashboard import COUNT_AT_ONCE_TASKS
 from annotations.models import Assignment, Job, Study
 from annotations.models.raters import pseudonym
 from annotations.services.jobs import cached_job, wait_for
@@ -32,7 +33,7 @@ def signs_of(study: Study) -> Signs | None:
     if not done.filter(created_at__gt=timezone.now() - REST).exists():
         job = cached_job(study, KEY, f"{__name__}.find_signs", "Checking the raters")
         # A short wait is better than a verdict on stale flags, but a large study would wait in vain.
-        if study.task_count <= 3000 or not done.exists():
+        if study.task_count <= COUNT_AT_ONCE_TASKS:
             wait_for(job)
     return done.values_list("result", flat=True).first()
 
@@ -56,7 +57,7 @@ def check_results(study: Study) -> dict[str, tuple[int, int]]:
 
 
 def find_signs(job: Job) -> Signs:
-    from analytics.reports import judgments_of, scale_of
+    from analytics.reports.inputs import judgments_of, scale_of
     from analytics.statistics.rater_flags import flag_raters
 
     assert job.study

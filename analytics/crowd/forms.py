@@ -9,9 +9,8 @@ from annotations.forms.base import Form, long_text
 from annotations.models import Study
 from annotations.permissions import visible_studies
 from annotations.recruiting import bonuses
-from annotations.recruiting.models import Listing
 from annotations.recruiting.offers import MOST_PLACES
-from annotations.services.studies import revise
+from annotations.services.revisions import FIXED_ONCE_PUBLISHED, is_published, revise
 
 MOST_NAMES, MOST_QUOTA, LONGEST_NAME, LONGEST_REASON = 1000, 1_000_000, 200, 300
 CODES = {
@@ -21,16 +20,6 @@ CODES = {
     "no_work": "No work left",
 }
 PAY = ["amount", "per", "currency", "hourly_floor"]
-# Prolific holds a copy of these, which cannot change once it is published.
-FIXED_BY_PROLIFIC = [
-    "id_parameter",
-    "require_id",
-    "keep_parameters",
-    "batch_size",
-    "redirect",
-    *CODES,
-    *PAY[:3],
-]
 
 
 def money(label: str, **options: Any) -> forms.DecimalField:
@@ -107,8 +96,8 @@ class PanelForm(Form):
         others = visible_studies(user).exclude(pk=study.pk).filter(imported=False).order_by("-pk")
         self.others = {other.slug: other.title for other in others}
         self.fields["keep_out"].choices = self.others.items()  # type: ignore[attr-defined]
-        self.is_on_prolific = Listing.objects.filter(study=study).exclude(status="UNPUBLISHED").exists()
-        for name in FIXED_BY_PROLIFIC:
+        self.is_on_prolific = is_published(study)
+        for name in self.fields.keys() & {*FIXED_ONCE_PUBLISHED, *CODES, *PAY} - {"hourly_floor"}:
             self.fields[name].disabled = self.is_on_prolific
 
     def save(self) -> None:

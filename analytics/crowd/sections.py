@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.crowd.datasheet import datasheet
 from analytics.dashboard import lead_figure
 from analytics.judgment_files import build_report
-from analytics.rendering.content.wording import plural
+from analytics.prose import plural
 from annotations.layouts import shows_several
 from annotations.models import Study
 from annotations.recruiting.pay import PaySummary, summarise

@@ -18,7 +18,7 @@ from annotations.tables import Table
 
 Report = dict[str, Any]
 # The export's columns under the names that `analyse` has for them.
-_ANALYSED = {"task": "item", "systems": "system"} | {
+ANALYSED = {"task": "item", "systems": "system"} | {
     name: name for name in ("source", "rater", "question", "label", "answer")
 }
 
@@ -60,7 +60,7 @@ def counted_frame(judgments: pd.DataFrame) -> pd.DataFrame:
     counted = judgments[judgments["status"] == "counted"] if "status" in judgments else judgments
     # Everything passes through text, so that it does not matter whether it came from a database or a bundle.
     frame = pd.DataFrame(
-        {new: categories(cells_of(counted[old]), str) for old, new in _ANALYSED.items() if old in counted}
+        {new: categories(cells_of(counted[old]), str) for old, new in ANALYSED.items() if old in counted}
     )
     frame = frame.drop(
         columns=[c for c in ("source", "system", "answer") if c in frame and not frame[c].count()]
@@ -69,7 +69,7 @@ def counted_frame(judgments: pd.DataFrame) -> pd.DataFrame:
         frame[column] = numbers(cells_of(counted[column]))
     if "finished" in counted:
         frame["finished"] = is_true(cells_of(counted["finished"]))
-    return pd.DataFrame(columns=["item", "rater", "label", "place"]) if frame.empty else frame
+    return pd.DataFrame(columns=[*ANALYSED.values(), "place", "finished"]) if frame.empty else frame
 
 
 def _with_sources_as_text(

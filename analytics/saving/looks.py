@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db.models import Count, Max
 
 from analytics.saving.models import Look
-from analytics.saving.plans import obstacle
+from analytics.saving.plans.services import obstacle
 from annotations import sql
 from annotations.models import Assignment, Job, Study
 from annotations.questions import Slider
@@ -20,12 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 HANDLER = f"{__name__}.take_look"
-VERDICTS = {
-    "decided": "decided",
-    "too_small": "too small to matter",
-    "continue": "open",
-    "undecided": "undecided",
-}
 
 
 def is_watched(study: Study) -> bool:
@@ -82,7 +76,7 @@ def next_look(study: Study) -> Look | None:
 
 def compare(looks: Sequence[Look], judgments: "pd.DataFrame", settings: dict[str, Any]) -> dict[str, Any]:
     """The result of the last of `looks`, from judgments in the export's columns."""
-    from analytics.saving.frames import counted_frame, keys_of_waves
+    from analytics.judgment_files.reports import counted_frame
     from analytics.statistics.saving.sequential import look
 
     study, last = looks[-1].study, looks[-1]
@@ -105,7 +99,7 @@ def compare(looks: Sequence[Look], judgments: "pd.DataFrame", settings: dict[str
 
 
 def take_look(job: Job) -> None:
-    from analytics.reports import analysis_settings, judgments_of
+    from analytics.reports.inputs import analysis_settings, judgments_of
 
     study = job.study
     assert study
@@ -131,3 +125,7 @@ def take_look(job: Job) -> None:
 def stopped_early(study: Study) -> bool:
     last = study.looks.last()
     return bool(last and last.allows_early_stop and study.state in (Study.State.PAUSED, Study.State.CLOSED))
+
+
+def keys_of_waves(study: Study, waves: int) -> set[str]:
+    return set(study.sources.filter(wave__lt=waves).values_list("key", flat=True))

@@ -7,7 +7,7 @@ from django.db.models import Count, F, Q, Sum
 
 from analytics.dashboard import COUNT_AT_ONCE_TASKS, recent_result
 from analytics.saving.looks import stopped_early
-from analytics.saving.plans import price_of_an_answer
+from analytics.saving.plans.services import price_of_an_answer
 from annotations import sql
 from annotations.models import Job, Study, Task
 

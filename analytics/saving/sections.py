@@ -4,10 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from analytics.prose import VERDICTS
 from analytics.saving import looks
-from analytics.saving.history import history
 from analytics.saving.judges.checking import judge_sections
-from analytics.saving.plans import obstacle
+from analytics.saving.plans.history import history
+from analytics.saving.plans.services import obstacle
 from analytics.saving.savings import measure_savings
 from analytics.statistics.saving.sequential import SPENDING
 from annotations.errors import InputError
@@ -75,7 +76,7 @@ def comparison_table(study: Study, result: dict[str, Any], sources: int) -> Extr
         f"last look, in {looks.unit(study)}. The intervals hold at 95% over all looks and comparisons together.",
         "columns": ["Comparison", "Difference", "Verdict"],
         "rows": [
-            [f"{row['first']} − {row['second']}", row["difference"], looks.VERDICTS[row["verdict"]]]
+            [f"{row['first']} − {row['second']}", row["difference"], VERDICTS[row["verdict"]]]
             for row in result["comparisons"]
         ],
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analytics.prose import plural
 from analytics.statistics.judgments import Judgments
 from analytics.statistics.results import Estimate, QuestionReport
 from analytics.statistics.scale import Scale, label_key
@@ -11,10 +12,6 @@ DOMINANT_SHARE = 0.75
 FEW_SOURCES = 20
 # Landis and Koch (1977). The cuts are conventions, so the sentence names whose they are.
 BANDS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"), (0.0, "slight"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _dominant(report: QuestionReport) -> tuple[str, float] | None:
@@ -67,14 +64,14 @@ def data_notes(
 ) -> Iterator[str]:
     fewest, most = report["raters_per_item"]
     if report["missing"]:
-        yield f"Left out as missing: {counted(report['missing'], 'empty label')}."
+        yield f"Left out as missing: {plural(report['missing'], 'empty label')}."
     if report["repeats"]:
         yield (
-            f"Set aside: {counted(report['repeats'], 'repeated answer')} by a rater to the same task. "
+            f"Set aside: {plural(report['repeats'], 'repeated answer')} by a rater to the same task. "
             "The first answer was kept."
         )
     if unfinished := report["majority"]["unfinished"]:
-        yield f"Left out of the majority table: {counted(unfinished, 'unfinished task')}."
+        yield f"Left out of the majority table: {plural(unfinished, 'unfinished task')}."
     if settled:
         yield (
             f"Tasks stopped once their majority was certain. Majorities are those that all {settled[1]} "
@@ -108,12 +105,12 @@ def ranking_notes(report: QuestionReport) -> Iterator[str]:
         return
     if ranking["raters"] == "fixed":
         yield (
-            f"With {counted(report['raters'], 'rater')}, fewer than {MIN_RANDOM_RATERS}, the systems' "
+            f"With {plural(report['raters'], 'rater')}, fewer than {MIN_RANDOM_RATERS}, the systems' "
             "intervals and tests treat the raters as fixed: they hold for these people on new sources, not "
             "for other people."
         )
     if report["sources"] < FEW_SOURCES:
-        yield f"With only {counted(report['sources'], 'source')}, intervals and tests are approximate."
+        yield f"With only {plural(report['sources'], 'source')}, intervals and tests are approximate."
     if not all(difference["paired"] for difference in ranking["differences"]):
         yield "Some systems share too few sources to be paired, so they are compared on their own sources."
     position = ranking.get("first_shown_wins")

@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from analytics.forms import JudgmentsFileForm, ReadingForm
-from analytics.report_jobs import FILE_FORMATS, PAGE, request_file_report, request_import
+from analytics.reports.jobs import FILE_FORMATS, PAGE, request_file_report, request_import
 from annotations.models import Job, Upload
+from annotations.services.data.uploads import store_upload
 from annotations.services.jobs import wait_for
 from annotations.views.downloads import download
 from annotations.views.responses import user_of
@@ -20,17 +21,15 @@ from annotations.views.waiting import file_of, fragment_of, job_for, waiting_pag
 def upload_page(request: HttpRequest) -> HttpResponse:
     form = JudgmentsFileForm(request.POST, request.FILES) if request.method == "POST" else JudgmentsFileForm()
     if form.is_valid():
-        upload = form.cleaned_data["data"]
-        upload.user = request.user
-        upload.save()
-        return redirect("file-report", upload.token)
+        with form.showing_errors():
+            return redirect("file-report", store_upload(form.cleaned_data["data"], user_of(request)).token)
     return render(request, "analytics/upload.html", {"form": form})
 
 
 @login_required
 def file_report(request: HttpRequest, token: str, extension: str = PAGE) -> HttpResponseBase:
     user = user_of(request)
-    upload = get_object_or_404(Upload.objects.defer("data"), token=token, user=user)
+    upload = get_object_or_404(Upload, token=token, user=user)
     if extension not in (PAGE, *FILE_FORMATS):
         raise Http404
     form = ReadingForm(request.GET)

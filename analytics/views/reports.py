@@ -1,16 +1,10 @@
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
-from analytics.report_jobs import PAGE, STUDY_FORMATS, request_report
-from analytics.views.downloads import report_download
+from analytics.reports.jobs import PAGE, STUDY_FORMATS
+from analytics.views.downloads import report_download, report_job
 from annotations.models import Job, Role, Study
 from annotations.views.responses import study_page, study_view, user_of
-from annotations.views.waiting import fragment_of, job_for, waiting_page
-
-
-def report_job(request: HttpRequest, study: Study, extension: str) -> Job:
-    return job_for(
-        request, study.jobs.filter(key=f"report.{extension}"), lambda: request_report(study, extension)
-    )
+from annotations.views.waiting import fragment_of, waiting_page
 
 
 @study_view(Role.VIEWER)

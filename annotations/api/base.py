@@ -6,14 +6,15 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 
-from annotations.forms.base import read_upload
 from annotations.models import Role, Study, Upload
 from annotations.permissions import study_for
+from annotations.services.data.uploads import store_upload
 from annotations.views.responses import public_link
 
 A_FILE: dict[Any, Any] = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
@@ -48,9 +49,7 @@ class Api(GenericAPIView):
         return dict(serializer.validated_data)
 
     def upload(self, file: Any) -> Upload:
-        upload = read_upload(file)
-        upload.user = self.user
-        return upload
+        return store_upload(file, self.user)
 
     def paged(self, rows: Any, shape: type[serializers.Serializer[Any]]) -> Response:
         return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
@@ -70,3 +69,7 @@ class StudyApi(Api):
 
 
 OWNER_ONLY = dict.fromkeys(["GET", "POST", "PUT", "PATCH", "DELETE"], Role.OWNER)
+
+
+def one_of(formats: Any) -> OpenApiParameter:
+    return OpenApiParameter("extension", str, "path", enum=list(formats))

@@ -15,7 +15,8 @@ from annotations.errors import InputError
 from annotations.models import Role, Study
 from annotations.permissions import role_of, visible_studies
 from annotations.selectors.progress import status
-from annotations.services import imports, jobs, studies
+from annotations.services import jobs, revisions, studies
+from annotations.services.data import imports
 from annotations.views.downloads import data_download, definition_download
 from inference.catalog import all_systems
 
@@ -106,7 +107,7 @@ class OneStudy(StudyApi):
         changes: Any = request.data
         if not isinstance(changes, dict):
             raise InputError("Send an object with keys of the study file.")
-        studies.revise(self.study, changes, user=self.user)
+        revisions.revise(self.study, changes, user=self.user)
         return described(self, self.study)
 
     @extend_schema(summary="Delete a study", parameters=[DeletionSerializer], responses={204: None})

@@ -6,9 +6,7 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 
 from annotations.errors import InputError
-from annotations.models import Upload
 
-MAX_UPLOAD_BYTES = 200_000_000
 TABLES = ".csv,.tsv,.txt,.xlsx,.json,.jsonl"
 
 
@@ -32,23 +30,8 @@ class Form(forms.Form):
 
 
 class UploadField(forms.FileField):
-    """Gives an unsaved Upload."""
-
     def __init__(self, *, accept: str = TABLES, **options: Any) -> None:
         super().__init__(widget=forms.FileInput(attrs={"accept": accept}), **options)
-
-    def clean(self, data: Any, initial: Any = None) -> Upload | None:
-        file = super().clean(data, initial)
-        try:
-            return read_upload(file) if file else None
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
-
-
-def read_upload(file: Any) -> Upload:
-    if file.size > MAX_UPLOAD_BYTES:
-        raise InputError("An upload can be 200 MB at most. The commands take larger files.", field="data")
-    return Upload(name=file.name, size=file.size, data=file.read())
 
 
 def long_text(label: str, rows: int, **options: Any) -> forms.CharField:

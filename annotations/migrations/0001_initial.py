@@ -651,7 +651,6 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("size", models.PositiveBigIntegerField(default=0)),
-                ("data", models.BinaryField()),
                 (
                     "user",
                     models.ForeignKey(
@@ -661,6 +660,29 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "upload",
+            },
+        ),
+        migrations.CreateModel(
+            name="UploadPart",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("data", models.BinaryField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="annotations.upload",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "upload_part",
             },
         ),
         migrations.CreateModel(

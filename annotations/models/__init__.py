@@ -1,8 +1,9 @@
 from annotations.models.accounts import AccountLink, ApiToken
-from annotations.models.jobs import Job, Upload
+from annotations.models.jobs import Job
 from annotations.models.raters import Assignment, Consent, Correction, Judgment, Rater
 from annotations.models.studies import Output, Settlement, Source, Study, Task
 from annotations.models.teams import Event, Membership, Role
+from annotations.models.uploads import Upload, UploadPart
 
 __all__ = [
     "AccountLink",
@@ -22,4 +23,5 @@ __all__ = [
     "Study",
     "Task",
     "Upload",
+    "UploadPart",
 ]

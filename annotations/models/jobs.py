@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from annotations.models.studies import Study, new_token
+from annotations.models.studies import Study
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -52,22 +52,3 @@ class Job(models.Model):
 
     class Meta:
         db_table = "job"
-
-
-class Upload(models.Model):
-    """A user's file. It lives in the database, because web processes and workers share no disk."""
-
-    token = models.CharField(max_length=32, unique=True, default=new_token)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    name = models.TextField()
-    created_at = models.DateTimeField(auto_now_add=True)
-    size = models.PositiveBigIntegerField(default=0)
-    data = models.BinaryField()
-
-    class Meta:
-        db_table = "upload"
-
-    @property
-    def is_small(self) -> bool:
-        """A larger one is read by a worker, so that the web process stays small and raters do not wait."""
-        return self.size <= 2_000_000

@@ -18,7 +18,7 @@ from annotations.recruiting.tokens import credential_of
 from annotations.selectors.rating import why_not_open
 from annotations.services.events import log
 from annotations.services.jobs import enqueue, wait_for
-from annotations.services.studies import revise
+from annotations.services.revisions import revise
 
 JOB_KEY = "prolific"
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1", "0.0.0.0")

@@ -3,8 +3,8 @@
 from annotations import sql
 from annotations.recruiting.client import Prolific
 from annotations.recruiting.models import Listing, Submission
-from annotations.services.holds import release
-from annotations.services.raters import exclude, identity
+from annotations.services.rating.holds import release
+from annotations.services.rating.raters import exclude, identity
 
 GONE = ["RETURNED", "TIMED-OUT"]
 RETURNED = "Returned their submission on Prolific"

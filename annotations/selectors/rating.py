@@ -1,23 +1,10 @@
-"""What a rater is shown. Nothing here names a system or holds another rater's answer."""
+"""Where a rater stands: their page, their progress, and why they have no work."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
 
-from annotations import layouts, sql
+from annotations import sql
 from annotations.answers import Answer, as_form
 from annotations.models import Assignment, Rater, Study, Task
-
-
-@dataclass(frozen=True)
-class Content:
-    """A task, or an example that looks just like one."""
-
-    text: str
-    inputs: dict[str, Any]
-    reference: str
-    outputs: list[str]
 
 
 def rater_with_token(token: str) -> Rater | None:
@@ -59,28 +46,6 @@ def differs_from_stored(rater: Rater, number: int, form: Mapping[str, str]) -> b
         return False
     saved = as_form(rater.study.definition, stored, assignment.order)
     return any(form.get(field, "") != value for field, value in saved.items())
-
-
-def content_of(study: Study, assignment: Assignment) -> Content:
-    if assignment.task_id:
-        return task_content(assignment.task_id)
-    example = study.definition.quality.examples(assignment.purpose)[assignment.example or 0]
-    # It takes the shape of the study's own sources, or a check task would stand out.
-    real = study.sources.order_by("pk").values_list("inputs", flat=True).first() or {}
-    lines = example.premises or example.source.splitlines()
-    inputs = {"premises": lines, "claim": example.claim, "reason": example.reason}
-    inputs = {part: value for part, value in inputs.items() if value and part in real}
-    return Content("\n".join(lines), inputs, example.reference, example.outputs)
-
-
-def task_content(task_id: int) -> Content:
-    [(source_id, systems, text, inputs, reference)] = sql.run(
-        "SELECT s.id, t.systems, s.text, s.inputs, s.reference FROM task t JOIN source s ON s.id = t.source_id "
-        "WHERE t.id = %s",
-        task_id,
-    )
-    texts = dict(sql.run("SELECT system, text FROM output WHERE source_id = %s", source_id))
-    return Content(text, json.loads(inputs), reference, [texts[slot[0]] for slot in layouts.decode(systems)])
 
 
 def progress(rater: Rater, assignment: Assignment) -> tuple[str, int, int]:

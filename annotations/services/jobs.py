@@ -145,3 +145,11 @@ def sweep() -> None:
     overdue = Job.objects.filter(state=State.QUEUED, beat_at__lt=now - RESEND_AFTER)
     requeue(overdue.filter(pk__in=list(overdue.order_by("pk").values_list("pk", flat=True)[:20])))
     wake(Job.objects.all())
+
+
+def refused_at_once(job: Job, field: str) -> Job:
+    """A job that fails while its user waits is an error of their form. A later failure shows on the overview."""
+    if wait_for(job).error:
+        job.delete()
+        raise InputError(job.error, field=field)
+    return job

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotations.views import arriving, rating
+from annotations.views.rater import arriving, rating
 
 urlpatterns = [
     path("t/<slug:token>/", rating.work, name="rater-work"),

@@ -1,7 +1,8 @@
 from django.urls import path
 
 from annotations.services.studies import MOVES
-from annotations.views import creating, managing, preview, teams
+from annotations.views import creating, managing, teams
+from annotations.views.rater import preview
 
 urlpatterns = [
     path("", creating.study_list, name="studies"),

@@ -1,21 +1,21 @@
 """From an uploaded file to a draft study."""
 
 from itertools import islice
-from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotations.definition import define, parse_yaml
+from annotations.definition import MAX_FILE_BYTES, define, parse_yaml
 from annotations.forms.studies import COLUMN_LABELS, SetUpForm, StartForm
 from annotations.models import Job, Upload
 from annotations.permissions import visible_studies
-from annotations.services import previews
-from annotations.services.imports import create_from_upload
+from annotations.services.data import previews
+from annotations.services.data.imports import create_from_upload
+from annotations.services.data.uploads import store_upload
 from annotations.services.jobs import wait_for
 from annotations.views.responses import user_of
-from annotations.views.waiting import waiting_page
+from annotations.views.waiting import result_of, waiting_page
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
 
@@ -31,27 +31,24 @@ def study_list(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest) -> HttpResponse:
     form = StartForm(request.POST, request.FILES) if request.method == "POST" else StartForm()
     if form.is_valid():
-        upload, study_file = form.cleaned_data["data"], form.cleaned_data["definition"]
-        upload.user = user_of(request)
         with form.showing_errors():
-            if study_file:
-                definition = parse_yaml(study_file.name, study_file.data)
+            upload = store_upload(form.cleaned_data["data"], user_of(request))
+            if study_file := form.cleaned_data["definition"]:
+                definition = parse_yaml(study_file.name, study_file.read(MAX_FILE_BYTES + 1))
                 return redirect(create_from_upload(definition, upload, user=upload.user))
             if upload.is_small:
                 previews.preview(upload)  # So that this form says why it cannot be read.
-            upload.save()
             return redirect("set-up", upload.token)
     return render(request, "studies/start.html", {"form": form})
 
 
 @login_required
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.defer("data"), token=token, user=request.user)
-    found: Any
+    upload = get_object_or_404(Upload, token=token, user=request.user)
     if upload.is_small:
         found = previews.preview(upload)
     elif (job := wait_for(previews.preview_job(upload))).state == Job.State.DONE:
-        found = Job.objects.get(pk=job.pk).result
+        found = result_of(job)
     else:
         return waiting_page(request, job)
     form = SetUpForm(request.POST or None, previews.as_table(upload.name, found))

@@ -19,7 +19,9 @@ from annotations.forms.studies import (
 from annotations.layouts import shows_several
 from annotations.models import Role, Study
 from annotations.selectors.progress import fitting_rules
-from annotations.services import imports, jobs, studies
+from annotations.services import jobs, revisions, studies
+from annotations.services.data import imports
+from annotations.services.data.uploads import store_upload
 from annotations.views.downloads import data_download, definition_download
 from annotations.views.responses import study_page, study_view, user_of
 
@@ -39,7 +41,7 @@ def move(request: HttpRequest, study: Study, action: str) -> HttpResponse:
 @study_view(Role.EDITOR)
 @require_POST
 def use_together(request: HttpRequest, study: Study) -> HttpResponse:
-    studies.revise(study, fitting_rules(study), user=user_of(request))
+    revisions.revise(study, fitting_rules(study), user=user_of(request))
     return saved(request, study)
 
 
@@ -55,7 +57,7 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
     form = SettingsForm(request.POST or None, study.definition)
     if form.is_valid():
         with form.showing_errors():
-            studies.revise(study, form.changes(), user=user_of(request))
+            revisions.revise(study, form.changes(), user=user_of(request))
             return saved(request, study)
     return study_page(request, study, "studies/settings.html", form=form)
 
@@ -71,7 +73,7 @@ def questions(request: HttpRequest, study: Study) -> HttpResponse:
     if formset.is_valid() and whole.is_valid():
         with whole.showing_errors():
             wanted = [form.question() for form in formset if form.cleaned_data.get("name")]
-            studies.revise(study, {"questions": wanted}, user=user_of(request))
+            revisions.revise(study, {"questions": wanted}, user=user_of(request))
             return saved(request, study)
     return study_page(request, study, "studies/questions.html", formset=formset, form=whole)
 
@@ -82,7 +84,7 @@ def edit_file(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         with form.showing_errors():
             definition = parse_yaml("Study file", form.cleaned_data["text"].encode())
-            studies.revise(study, definition.model_dump(mode="json"), user=user_of(request))
+            revisions.revise(study, definition.model_dump(mode="json"), user=user_of(request))
             return saved(request, study)
     return study_page(request, study, "studies/file.html", form=form)
 
@@ -95,9 +97,8 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
     models_form = AddModelsForm(request.POST if "add-models" in request.POST else None, has, study.systems)
     if file_form.is_valid():
         with file_form.showing_errors():
-            file_form.cleaned_data["data"].user = user
             sources, tasks = study.source_count, study.task_count
-            imports.add_file(study, file_form.cleaned_data["data"], user=user)
+            imports.add_file(study, store_upload(file_form.cleaned_data["data"], user), user=user)
             if not study.jobs.work().pending().exists():
                 added = f"{study.source_count - sources:,} sources and {study.task_count - tasks:,} tasks"
                 messages.info(request, f"Added {added}. The systems are {', '.join(study.systems)}.")

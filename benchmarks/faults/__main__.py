@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.faults.scenarios import SCENARIOS, run_scenarios
-from benchmarks.speed.options import parser_for
+from benchmarks.harness.options import parser_for
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks.faults.cluster import Query
 from benchmarks.faults.raters import Judgment, Rater
-from benchmarks.speed.study import RATERS_PER_TASK
+from benchmarks.harness.study import RATERS_PER_TASK
 
 JUDGMENTS = """SELECT r.panel_id, o.text, j.label, j.reason FROM judgment j
     JOIN assignment a ON a.id = j.assignment_id JOIN rater r ON r.id = a.rater_id JOIN task t ON t.id = a.task_id

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.client import Client
-from benchmarks.speed.processes import Service, free_port
-from benchmarks.speed.services import Postgres, Redis
-from benchmarks.speed.tools.adequa import Api, Installation
+from benchmarks.harness.adequa import Api, Installation
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import Service, free_port
+from benchmarks.harness.services import Postgres, Redis
 
 Query = Callable[[str], list[tuple[Any, ...]]]
 CHECKOUT = Path(__file__).parents[2]

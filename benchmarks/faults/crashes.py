@@ -12,9 +12,9 @@ from benchmarks.faults.audit import acknowledged, audit, broken_rules, failures,
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.raters import at_work
 from benchmarks.faults.run import Run
-from benchmarks.speed.client import Client
-from benchmarks.speed.processes import limited, wait_until
-from benchmarks.speed.study import data_file
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import limited, wait_until
+from benchmarks.harness.study import data_file
 
 SOURCES = "".join(json.dumps({"id": n, "source": f"text {n}"}) + "\n" for n in range(100)).encode()
 LARGE_UPLOAD_TASKS = 4200  # Too large for the web process, so a worker reads it.

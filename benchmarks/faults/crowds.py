@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.faults.audit import acknowledged, audit, failures
 from benchmarks.faults.raters import Rater, at_work
 from benchmarks.faults.run import Run
-from benchmarks.speed.processes import timed
-from benchmarks.speed.study import LABELS, RATERS_PER_TASK, data_file
+from benchmarks.harness.processes import timed
+from benchmarks.harness.study import LABELS, RATERS_PER_TASK, data_file
 
 STALL_SECONDS = 2
 

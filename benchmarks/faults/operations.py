@@ -7,9 +7,9 @@ from benchmarks.faults.audit import acknowledged, audit, broken_rules, stored_ju
 from benchmarks.faults.cluster import query_sqlite
 from benchmarks.faults.raters import at_work
 from benchmarks.faults.run import Run
-from benchmarks.speed.client import Client
-from benchmarks.speed.processes import timed, wait_until
-from benchmarks.speed.tools.adequa import Installation, signed_in
+from benchmarks.harness.adequa import Installation, signed_in
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import timed, wait_until
 
 
 def backup(run: Run) -> Iterator[str]:

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from benchmarks.speed.client import UNREACHABLE, Client, Reply
-from benchmarks.speed.study import LABELS
-from benchmarks.speed.tools.adequa import HIDDEN_FIELD, SHOW_NEXT, TASK_FORM
+from benchmarks.harness.adequa import HIDDEN_FIELD, SHOW_NEXT, TASK_FORM
+from benchmarks.harness.client import UNREACHABLE, Client, Reply
+from benchmarks.harness.study import LABELS
 
 OUTPUT = re.compile(r'class="card output">.*?<p class="text"[^>]*>([^<]*)', re.DOTALL)
 PATIENCE_SECONDS = 120

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.raters import Rater
-from benchmarks.speed.study import data_file
+from benchmarks.harness.study import data_file
 
 
 @dataclass

@@ -7,10 +7,10 @@ import zipfile
 from collections.abc import Callable, Iterator
 
 from benchmarks.faults.run import Run
-from benchmarks.speed.client import Reply
-from benchmarks.speed.processes import limited
-from benchmarks.speed.study import data_file
-from benchmarks.speed.tools.adequa import Api
+from benchmarks.harness.adequa import Api
+from benchmarks.harness.client import Reply
+from benchmarks.harness.processes import limited
+from benchmarks.harness.study import data_file
 
 ROOM_BYTES = 250_000_000
 QUICK_SECONDS = 5

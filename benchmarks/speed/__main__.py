@@ -4,8 +4,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.harness.options import parser_for
 from benchmarks.speed import comparison, features, growth, workers
-from benchmarks.speed.options import parser_for
 
 PARTS = {
     part.__name__: part

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.harness.processes import megabytes
 from benchmarks.speed.load import Load, apply_load
-from benchmarks.speed.processes import megabytes
 from benchmarks.speed.tools.adequa import Adequa
 from benchmarks.speed.tools.label_studio import LabelStudio
 from benchmarks.speed.tools.potato import Potato

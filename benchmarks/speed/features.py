@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.speed.client import Client
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import megabytes, peak_megabytes, timed, wait_until
+from benchmarks.harness.study import RATERS_PER_TASK, data_file
 from benchmarks.speed.growth import new_study
-from benchmarks.speed.processes import megabytes, peak_megabytes, timed, wait_until
-from benchmarks.speed.study import RATERS_PER_TASK, data_file
 from benchmarks.speed.tools.adequa import Adequa
 
 TASKS = [700, 20_000, 200_000]

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from benchmarks.speed import study
+from benchmarks.harness import study
+from benchmarks.harness.processes import megabytes, peak_megabytes, timed
 from benchmarks.speed.large_studies import grow
 from benchmarks.speed.load import Load, apply_load
-from benchmarks.speed.processes import megabytes, peak_megabytes, timed
 from benchmarks.speed.tools.adequa import Adequa
 
 SMALL = 700

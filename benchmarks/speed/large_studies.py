@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.speed.study import LABELS, RATERS_PER_TASK, REASON, SYSTEMS
+from benchmarks.harness.study import LABELS, RATERS_PER_TASK, REASON, SYSTEMS
 
 PLACES = len(SYSTEMS) * RATERS_PER_TASK
 SOURCES_EACH = 500

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import psutil
 
-from benchmarks.speed.processes import cpu_seconds
+from benchmarks.harness.processes import cpu_seconds
 
 RATERS = 16
 # A rater sees an argument once, and the smallest study has 100.

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed.client import Client
+from benchmarks.harness.adequa import Api, Installation
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import Service, cpu_seconds, free_port, megabytes, timed
+from benchmarks.harness.services import Postgres, Redis
+from benchmarks.harness.study import data_file
 from benchmarks.speed.load import apply_load
-from benchmarks.speed.processes import Service, cpu_seconds, free_port, megabytes, timed
-from benchmarks.speed.services import Postgres, Redis
-from benchmarks.speed.study import data_file
-from benchmarks.speed.tools.adequa import Api, Installation, Rater
+from benchmarks.speed.tools.adequa import Rater
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "arguments.jsonl"
 MODELS = ["ranking", "embedding", "hybrid", "average", "random", "ground-truth"]

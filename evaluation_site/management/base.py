@@ -2,8 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
@@ -69,16 +67,3 @@ class AdequaCommand(BaseCommand):
     def say(self, message: str) -> None:
         """Progress and remarks go to standard error, so that standard output holds the result alone."""
         self.stderr.write(message, style_func=str)
-
-
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """A failure halfway leaves no half file, and an earlier file of that name stays as it was."""
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}")
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(chunks)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

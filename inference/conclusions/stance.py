@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from inference.warrants.best import sentence
-from inference.warrants.choices import clip
-from inference.warrants.entailment import Checkpoint
-from inference.warrants.head import Head, Readings
+from inference.entailment.head import Head, Readings
+from inference.entailment.reader import Checkpoint, clip, sentence
 
 HEAD_FILE = "stance.safetensors"
 CHECKPOINT = Checkpoint(

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from inference.conclusions.phrasing import phrase_conclusion
 from inference.conclusions.stance import is_in_favour, load_stance
+from inference.entailment.head import Head
 from inference.prediction import Prediction, Row, System
 from inference.systems import load_system
 from inference.targets.arguments import premises_of
-from inference.warrants.head import Head
 
 
 @dataclass(frozen=True)

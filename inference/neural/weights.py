@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from inference.errors import ModelError
-from inference.folders import write_whole
+from inference.files import write_whole
 
 
 def write_weights(file: Path, network: torch.nn.Module, settings: dict[str, Any]) -> None:

@@ -1,1 +1,1 @@
-"""Reproduces the automatic evaluation of Alshomary et al. (2020)."""
+"""What `adequa reproduce` runs: each paper's experiments, with our figures beside theirs."""

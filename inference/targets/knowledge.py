@@ -5,7 +5,8 @@ from pathlib import Path
 
 from inference.catalog import TRAINED_PARTS
 from inference.errors import ModelError
-from inference.folders import find_part, write_whole
+from inference.files import write_whole
+from inference.folders import find_part
 
 OWN_FILE = "own-targets.txt"
 

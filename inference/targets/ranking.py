@@ -6,10 +6,11 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 
+from inference.errors import ModelError
+from inference.files import write_whole
 from inference.metrics import overlap
 from inference.targets.arguments import Argument, Example, PremiseTarget
 from inference.targets.sentiment import sentiment_counts
-from inference.targets.trees import REPEATABLE, read_trees, write_trees
 
 GRADES = 10
 SETTINGS = {
@@ -18,6 +19,7 @@ SETTINGS = {
     "learning_rate": 0.02,
     "num_leaves": 10,
 }
+REPEATABLE = {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbosity": -1}
 TREES = 1000
 
 
@@ -47,7 +49,8 @@ def train_ranker(examples: Sequence[Example], file: Path, *, seed: int) -> None:
     )
     # A small corpus could never fill the paper's leaves.
     leaf = {"min_data_in_leaf": min(64, 1 + len(grades) // 20)}
-    write_trees(file, lightgbm.train(SETTINGS | REPEATABLE | leaf | {"seed": seed}, data, TREES))
+    trees = lightgbm.train(SETTINGS | REPEATABLE | leaf | {"seed": seed}, data, TREES)
+    write_whole(file, trees.model_to_string().encode())
 
 
 def _features(argument: Argument) -> np.ndarray:
@@ -67,3 +70,15 @@ def _own_features(target: PremiseTarget) -> list[float]:
         float(premise.inside[first:end].mean()),
         len(premise.words),
     ]
+
+
+def read_trees(file: Path) -> lightgbm.Booster:
+    try:
+        # As text, since Git on Windows may change the line ends, which LightGBM's own reader cannot bear.
+        text = file.read_text(encoding="utf-8")
+        if "end of trees" not in text:
+            # LightGBM ends the whole process on a file that was cut short.
+            raise ValueError("it has no end")
+        return lightgbm.Booster(model_str=text)
+    except (lightgbm.basic.LightGBMError, ValueError) as error:
+        raise ModelError(f"{file} is damaged, or was not written by `adequa train` ({error}).") from error

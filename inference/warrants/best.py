@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from inference.entailment.head import Head, Readings, differences, train_head
+from inference.entailment.reader import Checkpoint, sentence
 from inference.prediction import Prediction, Row
 from inference.warrants.choices import Choice, Corpus, predict_choices
-from inference.warrants.entailment import Checkpoint
-from inference.warrants.head import Head, Readings, differences, train_head
 
 HEAD_FILE = "warrant-best.safetensors"
 CHECKPOINT = Checkpoint(
@@ -41,10 +41,6 @@ def readings(choices: Sequence[Choice]) -> Readings:
         )
         for choice in choices
     ]
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
 
 
 def train_best(corpus: Corpus, folder: Path, device: str, *, from_shipped: bool) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from inference.corpora import ARCT_TEXTS
+from inference.entailment.reader import MAX_CHARACTERS, clip
 from inference.errors import ModelError
 from inference.prediction import Prediction, Row
 from inference.targets.arguments import text_of
-
-MAX_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,6 @@ class Corpus:
             [self.labels[place] for place in places],
             [self.debates[place] for place in places],
         )
-
-
-def clip(text: str) -> str:
-    return " ".join(text.split())[:MAX_CHARACTERS]
 
 
 def read_choice(row: Row) -> Choice:

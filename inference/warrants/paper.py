@@ -20,11 +20,11 @@ from sklearn.svm import SVC
 from tqdm import tqdm
 
 from inference.folders import find_part
+from inference.folds import folds_by_group
 from inference.neural.encoder import embed
 from inference.neural.weights import read_weights, write_weights
 from inference.prediction import Prediction, Row
 from inference.warrants.choices import Choice, Corpus, predict_choices
-from inference.warrants.folds import folds_by_group
 from inference.warrants.preprocessing import merge_sentences, own_words
 from inference.warrants.variants import VARIANTS, Variant
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from inference.errors import ModelError
+from inference.folds import folds_by_group
 from inference.prediction import Row
 from inference.warrants import BEST
 from inference.warrants.best import EntailmentChooser, train_best
 from inference.warrants.choices import Corpus, read_corpus
-from inference.warrants.folds import folds_by_group
 from inference.warrants.paper import VectorChooser, encode, train_variants
 from inference.warrants.variants import VARIANTS
 

@@ -13,7 +13,7 @@ from annotations.models import Job, Upload
 from annotations.recruiting.models import Credential, Listing
 from annotations.services import accounts
 from annotations.services.jobs import enqueue
-from tests.factories import answer, arrive, signed_in
+from tests.factories import answer, arrive, signed_in, uploaded
 
 EVERYONE = {"owner", "editor", "viewer", "outsider", "rater", "nobody"}
 SIGNED_IN = EVERYONE - {"rater", "nobody"}
@@ -79,11 +79,10 @@ def gets_in(response):
 @pytest.fixture
 def values(team):
     owner, rater = team.owner.user, arrive(team.study, "one")
-    upload = Upload.objects.create(
-        token=rater.token, user=owner, name="a.csv", data=b"source,a\nText,Output\n"
-    )
+    upload = uploaded("a.csv", b"source,a\nText,Output\n", owner)
+    Upload.objects.update(token=rater.token)
     job = Job.objects.create(
-        user=owner, handler="analytics.report_jobs.make_study", arguments={"upload": upload.pk}
+        user=owner, handler="analytics.reports.jobs.make_study", arguments={"upload": upload.pk}
     )
     team.study.raters.update(name="A colleague")
     terms = {
@@ -107,7 +106,7 @@ def values(team):
         "extension": "json",
         "job": job.pk,
         "reading": enqueue(
-            "analytics.saving.planning.run_pilot", "A pilot", study=team.study, state="done"
+            "analytics.saving.plans.planning.run_pilot", "A pilot", study=team.study, state="done"
         ).pk,
         "judge": team.study.judges.create(name="A model", origin="", asked="").pk,
         "member": team.study.memberships.get(user=team.viewer.user).pk,

@@ -2,11 +2,11 @@
 
 import pytest
 
-from analytics.reports import study_report
+from analytics.reports.files import study_report
 from annotations.designs import designs
 from annotations.selectors.progress import status
 from annotations.services import studies
-from annotations.services.imports import create_from_file
+from annotations.services.data.imports import create_from_file
 from tests.factories import run_jobs
 from tests.processes import EXAMPLES
 from tests.raters import ScriptedRater

@@ -7,13 +7,12 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analytics.api import one_of
 from analytics.crowd import evidence, flags, forms
 from analytics.crowd.views.pay import payments_download
-from annotations.api.base import A_FILE, OWNER_ONLY, StudyApi
+from annotations.api.base import A_FILE, OWNER_ONLY, StudyApi, one_of
 from annotations.models import Consent, Rater, Role
 from annotations.recruiting.pay import summarise
-from annotations.services import raters
+from annotations.services.rating import raters
 from annotations.tables import TABLE_FORMATS
 
 

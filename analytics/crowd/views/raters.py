@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from analytics.crowd import evidence, flags
 from analytics.crowd.forms import ExcludeForm, InviteForm
 from annotations.models import Consent, Role, Study
-from annotations.services import raters
+from annotations.services.rating import raters
 from annotations.views.responses import study_page, study_view, user_of
 
 PER_PAGE = 50

@@ -2,17 +2,8 @@
 
 from collections.abc import Iterable
 
-from analytics.rendering.content.wording import (
-    Figures,
-    count,
-    decimal,
-    estimate,
-    listing,
-    percent,
-    plural,
-    span,
-    table,
-)
+from analytics.prose import listing, plural, span
+from analytics.rendering.content.cells import Figures, count, decimal, estimate, percent, table
 from analytics.rendering.document import Block, Cell, Highlights, Notes, Number, Paragraph, Section, Table
 
 COEFFICIENTS = {

@@ -1,7 +1,8 @@
 """The paragraph for a paper's methods section, and the signature that lets others repeat the analysis."""
 
+from analytics.prose import listing, plural, span
 from analytics.rendering.content.agreement import COEFFICIENTS, printed
-from analytics.rendering.content.wording import Figures, listing, plural, span
+from analytics.rendering.content.cells import Figures
 
 SOURCE_RULES = {
     "apart": "No rater saw more than one task of the same source.",

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from analytics.rendering.content.agreement import agreement_section, detail_sections, headline
+from analytics.rendering.content.cells import ABSENT, Figures, count, decimal, estimate
 from analytics.rendering.content.methods import described, methods, signature
 from analytics.rendering.content.systems import overview_section, pair_sections, system_sections
-from analytics.rendering.content.wording import ABSENT, Figures, count, decimal, estimate
 from analytics.rendering.document import (
     Block,
     Cell,

@@ -3,18 +3,16 @@
 from dataclasses import replace
 from string import ascii_lowercase
 
+from analytics.prose import listing, plural, span
 from analytics.rendering import drawing
-from analytics.rendering.content.wording import (
+from analytics.rendering.content.cells import (
     ABSENT,
     Figures,
     count,
     decimal,
     estimate,
-    listing,
     p_value,
     percent,
-    plural,
-    span,
     table,
 )
 from analytics.rendering.document import Block, Cell, Chart, Number, Paragraph, Section, Table, one_line

@@ -18,8 +18,7 @@ from annotations.models import Job, Task
 from annotations.questions import AnyQuestion, Slider
 from annotations.questions.base import Order, RadioGroup
 from annotations.questions.slider import POINTS
-from annotations.rater_pages import output_names, output_word, shown
-from annotations.selectors.rating import Content, task_content
+from annotations.selectors.content import Content, output_names, output_word, shown, task_content
 from inference.endpoint import find_endpoint
 
 CHUNK_SIZE = 40

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from analytics.saving.frames import RENAMED, counted_frame, keys_of_waves
+from analytics.judgment_files.reports import ANALYSED, counted_frame
 from analytics.saving.judges.services import LABEL_COLUMNS, OUTDATED, fingerprint, label_rows
-from analytics.saving.looks import finished_waves, stopped_early
+from analytics.saving.looks import finished_waves, keys_of_waves, stopped_early
 from analytics.saving.models import Judge
 from analytics.statistics.saving.model_judge import check_judge
 from annotations.models import Job, Study
@@ -20,7 +20,7 @@ NO_SAMPLE = (
 
 
 def run_check(job: Job) -> dict[str, Any]:
-    from analytics.reports import analysis_settings, judgments_of
+    from analytics.reports.inputs import analysis_settings, judgments_of
 
     assert job.study
     checks = check_judges(job.study, judgments_of(job.study), analysis_settings(job.study))
@@ -52,7 +52,7 @@ def check(judge: Judge, people: pd.DataFrame, population: set[str] | None, setti
     study = judge.study
     if judge.asked != fingerprint(study.definition):
         return {"questions": [], "notes": [OUTDATED]}
-    labels = pd.DataFrame(label_rows(judge), columns=LABEL_COLUMNS, dtype=object).rename(columns=RENAMED)
+    labels = pd.DataFrame(label_rows(judge), columns=LABEL_COLUMNS, dtype=object).rename(columns=ANALYSED)
     notes = [f"It labelled {labels['item'].nunique():,} of the {study.task_count:,} tasks.", *judge.notes]
     if labels.empty or people.empty:
         return {
@@ -61,8 +61,6 @@ def check(judge: Judge, people: pd.DataFrame, population: set[str] | None, setti
         }
     if population:
         labels = labels[labels["source"].isin(population)]
-    if study.definition.layout == "options":
-        people = people.drop(columns="system")
     people = people.drop(columns="finished")
     questions = check_judge(people, labels, scales=settings["scales"], settled=settings.get("settled"))
     for question in questions:

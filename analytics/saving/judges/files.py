@@ -14,8 +14,8 @@ from annotations.answers import Answer
 from annotations.errors import InputError
 from annotations.models import Job, Study, Task
 from annotations.questions import AnyQuestion, Choice, Preference, Slider
+from annotations.services.data.uploads import upload_of
 from annotations.services.events import log
-from annotations.services.imports import upload_of
 from annotations.tables import Table, read_table
 
 EMPTY = "Empty labels"
@@ -26,7 +26,7 @@ IDENTICAL = "Rows that compare identical outputs, for which there is no task"
 def run_import(job: Job) -> None:
     study, upload = job.study, upload_of(job)
     assert study
-    answers, left_out = read_labels(study, read_table(upload.name, bytes(upload.data)))
+    answers, left_out = read_labels(study, read_table(upload.name, upload.read()))
     described = {
         "origin": f"Imported from {upload.name}",
         "asked": fingerprint(study.definition),

@@ -1,16 +1,15 @@
 """Checking a model's answers against the study's questions, and storing them."""
 
-import time
 from collections.abc import Mapping, Sequence
 
 from analytics.saving.models import Judge
 from analytics.statistics.scale import label_key
 from annotations import sql
 from annotations.answers import MAX_REASON, Answer
+from annotations.services.data.staging import in_turns
 
-# Raters wait for the study's lock, so it is held briefly, with a pause in which they can take it.
+# Raters wait for the study's lock, so it is held briefly.
 LABELS_PER_TRANSACTION = 500
-PAUSE_SECONDS = 0.02
 
 
 def option_meant(typed: object, captions: Mapping[str, str]) -> str | None:
@@ -23,10 +22,7 @@ def option_meant(typed: object, captions: Mapping[str, str]) -> str | None:
 
 def store_labels(judge: Judge, answers: Sequence[tuple[int, Answer]]) -> None:
     """`answers` has each one's task. A label that is already stored stays, so a repeat changes nothing."""
-    for start in range(0, len(answers), LABELS_PER_TRANSACTION):
-        if start:
-            time.sleep(PAUSE_SECONDS)
-        batch = answers[start : start + LABELS_PER_TRANSACTION]
+    for batch in in_turns(answers, LABELS_PER_TRANSACTION):
         rows = [
             (judge.pk, task, question, label, storable(reason)) for task, (question, label, reason) in batch
         ]

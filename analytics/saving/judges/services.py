@@ -6,24 +6,20 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Count
-from django.http import StreamingHttpResponse
 
 from analytics.exports import source_ranges, systems_as_shown
 from analytics.saving.models import Judge
-from analytics.saving.plans import refused_at_once
 from annotations import layouts, sql
 from annotations.definition import Definition
 from annotations.errors import InputError
 from annotations.models import Job, Study, Upload
 from annotations.questions.comparisons import with_systems
 from annotations.services.events import log
-from annotations.services.jobs import cached_job, enqueue
-from annotations.views.downloads import table_download
+from annotations.services.jobs import cached_job, enqueue, refused_at_once
 from inference.endpoint import find_endpoint
 from inference.errors import ModelError
 
-WORKERS = "analytics.saving.judges"
-COLLECT = f"{WORKERS}.asking.run_chunk"
+COLLECT = f"{__package__}.asking.run_chunk"
 LABEL_COLUMNS = ["task", "source", "systems", "question", "label", "reason", "model", "origin"]
 OUTDATED = (
     "The questions or instructions have changed since this model gave its labels. Remove it, and start again."
@@ -41,10 +37,10 @@ def import_labels(study: Study, name: str, upload: Upload, *, user: User) -> Job
         raise InputError(
             f"There is already a model named '{name}'. Remove it, or use another name.", field="name"
         )
-    upload.user = user
-    upload.save()
     arguments = {"upload": upload.pk, "name": name, "by": user.pk}
-    job = enqueue(f"{WORKERS}.files.run_import", f"Reading {upload.name}", study=study, arguments=arguments)
+    job = enqueue(
+        f"{__package__}.files.run_import", f"Reading {upload.name}", study=study, arguments=arguments
+    )
     return refused_at_once(job, "data")
 
 
@@ -101,7 +97,7 @@ def listed_judges(study: Study) -> list[dict[str, Any]]:
 
 
 def request_check(study: Study) -> Job:
-    return cached_job(study, "judges", f"{WORKERS}.checking.run_check", "Checking the models")
+    return cached_job(study, "judges", f"{__package__}.checking.run_check", "Checking the models")
 
 
 def label_rows(judge: Judge) -> Iterator[tuple[Any, ...]]:
@@ -115,8 +111,3 @@ def label_rows(judge: Judge) -> Iterator[tuple[Any, ...]]:
         ):
             label = with_systems(label, layouts.decode(systems)) if compares else label
             yield task, key, systems_as_shown(systems), question, label, reason, judge.name, "model-labelled"
-
-
-def labels_download(study: Study, user: User, extension: str) -> StreamingHttpResponse:
-    rows = (row for judge in study.judges.all() for row in label_rows(judge))
-    return table_download(study, user, f"model-labels.{extension}", LABEL_COLUMNS, rows)

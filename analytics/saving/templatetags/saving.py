@@ -2,9 +2,11 @@ from typing import Any
 
 from django import template
 
-from analytics.rendering.content.wording import estimate
+from analytics.prose import VERDICTS
+from analytics.rendering.content.cells import estimate
 from analytics.rendering.document import typeset
-from analytics.saving import looks, plans
+from analytics.saving import looks
+from analytics.saving.plans import services as plans
 from analytics.saving.savings import current_savings
 from annotations.models import Study
 
@@ -29,7 +31,7 @@ def with_interval(figure: dict[str, Any]) -> str:
 
 @register.filter
 def verdict(key: str) -> str:
-    return looks.VERDICTS[key]
+    return VERDICTS[key]
 
 
 @register.filter

@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 import numpy as np
 import pandas as pd
 
+from analytics.prose import plural
 from analytics.statistics.agreement import coefficients
 from analytics.statistics.agreement.counts import Counts, tally
 from analytics.statistics.analysis import Question, questions
@@ -17,7 +18,6 @@ from analytics.statistics.saving.prediction_powered import prediction_powered
 from analytics.statistics.systems.means import Scored, credit
 from analytics.statistics.systems.ranks import Standings, holm
 from analytics.statistics.systems.tables import MAX_SYSTEMS, judgment_scores, raters_are_random
-from analytics.statistics.wording import counted
 from annotations.errors import InputError
 
 MODEL = "(the model as judge)"
@@ -186,7 +186,7 @@ def _add_prediction_powered(
     sources = int(people.groupby("system")["source"].nunique().min())
     if sources < MIN_SAMPLE_SOURCES:
         report["notes"].append(
-            f"People judged a system on only {counted(sources, 'source')}. Prediction-powered intervals "
+            f"People judged a system on only {plural(sources, 'source')}. Prediction-powered intervals "
             f"need {MIN_SAMPLE_SOURCES}."
         )
         return

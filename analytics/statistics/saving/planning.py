@@ -8,10 +8,10 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from analytics.prose import plural
 from analytics.statistics.saving.power import MIN_SOURCES, Design, detectable, power_for, sources_needed
 from analytics.statistics.saving.variances import Pilot, Variances
 from analytics.statistics.systems.covariance import MIN_RANDOM_RATERS
-from analytics.statistics.wording import counted
 from annotations.errors import InputError
 
 __all__ = ["Design", "Plan", "plan"]
@@ -63,7 +63,6 @@ def plan(
     difference: float | None = None,
     power: float = 0.8,
     price: Decimal | None = None,
-    available_sources: int | None = None,
 ) -> Plan:
     """`price` is that of one judgment. A design that cannot answer its question is not `feasible`."""
     _check(difference, power, price)
@@ -96,7 +95,7 @@ def plan(
         if difference and reached is not None:
             result["power_range"] = [reached, power_for(design, pilot.hopeful, difference)]
     wanted = difference or smallest * (1 + 1e-9)
-    result["mixes"] = mixes = list(_mixes(design, used, wanted, power, price, available_sources))
+    result["mixes"] = mixes = list(_mixes(design, used, wanted, power, price))
     with_agreement = [mix for mix in mixes if mix["raters_per_task"] > 1]
     result["cheapest"] = min(with_agreement or mixes, key=lambda mix: mix["judgments"], default=None)
     needed = sources_needed(design, used, wanted, power, MOST_SOURCES)
@@ -104,7 +103,7 @@ def plan(
     # A difference of over twice one rating's standard deviation is plain to see without a study.
     obvious = 2 * math.sqrt(sum(asdict(used).values()))
     result["feasible"] = reached >= 0.5 if reached is not None else smallest <= obvious
-    result["messages"] = [*_verdict(result, design, needed, available_sources), *_caveats(design, pilot)]
+    result["messages"] = [*_verdict(result, design, needed), *_caveats(design, pilot)]
     return result
 
 
@@ -134,13 +133,13 @@ def _obstacles(design: Design) -> Iterator[str]:
 
 
 def _mixes(
-    design: Design, used: Variances, difference: float, power: float, price: Decimal | None, most: int | None
+    design: Design, used: Variances, difference: float, power: float, price: Decimal | None
 ) -> Iterator[Mix]:
     for raters in sorted({*MIXES, design.raters_per_task}):
         mix = replace(design, raters_per_task=raters)
         if mix.people < mix.fewest_raters:
             return
-        if sources := sources_needed(mix, used, difference, power, most or MOST_SOURCES):
+        if sources := sources_needed(mix, used, difference, power, MOST_SOURCES):
             mix = replace(mix, sources=sources)
             yield {
                 "raters_per_task": raters,
@@ -175,7 +174,7 @@ def _curve(
     ]
 
 
-def _verdict(result: Plan, design: Design, needed: int | None, available: int | None) -> Iterator[str]:
+def _verdict(result: Plan, design: Design, needed: int | None) -> Iterator[str]:
     target, reached, cheapest = result["target_power"], result["power"], result["cheapest"]
     if not result["feasible"]:
         yield "This design cannot answer its question: it is too small."
@@ -185,10 +184,9 @@ def _verdict(result: Plan, design: Design, needed: int | None, available: int | 
     if needed is None:
         yield f"No number of sources is enough with {design.people} raters. Ask more people."
     elif reached is not None and reached < target:
-        short = f", and only {available:,} are available" if available and needed > available else ""
-        yield f"With {counted(design.raters_per_task, 'rater')} a task, it needs {needed:,} sources{short}."
+        yield f"With {plural(design.raters_per_task, 'rater')} a task, it needs {needed:,} sources."
     if cheapest:
-        raters = counted(cheapest["raters_per_task"], "rater")
+        raters = plural(cheapest["raters_per_task"], "rater")
         yield (
             f"The cheapest mix is {cheapest['sources']:,} sources with {raters} a task: "
             f"{cheapest['judgments']:,} judgments, against this design's {design.judgments:,}."
@@ -201,6 +199,6 @@ def _caveats(design: Design, pilot: Pilot | None) -> Iterator[str]:
     if design.raters is None:
         yield f"It assumes that {design.people} people share the work evenly."
     elif design.raters < MIN_RANDOM_RATERS:
-        yield f"With {counted(design.raters, 'rater')}, the result will hold for these people only."
+        yield f"With {plural(design.raters, 'rater')}, the result will hold for these people only."
     if design.pairwise:
         yield "A difference is the better system's share of wins minus its share of losses."

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
+from analytics.prose import VERDICTS
 from analytics.statistics.analysis import one_question, questions
 from analytics.statistics.intervals import ALPHA, undefined
 from analytics.statistics.judgments import Scales
@@ -132,13 +133,7 @@ def look(
 
 
 def _message(watched: list[Watched], done: int, planned: int, stop: bool) -> str:
-    words = {
-        "decided": "decided",
-        "too_small": "too small to matter",
-        "continue": "open",
-        "undecided": "undecided",
-    }
     verdicts = [row["verdict"] for row in watched]
-    counts = ", ".join(f"{verdicts.count(key)} {word}" for key, word in words.items() if key in verdicts)
+    counts = ", ".join(f"{verdicts.count(key)} {word}" for key, word in VERDICTS.items() if key in verdicts)
     advice = "The study is complete." if done == planned else "The study can stop." if stop else "Continue."
     return f"Comparisons after {done:,} of {planned:,} sources: {counts}. {advice}"

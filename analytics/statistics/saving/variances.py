@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from analytics.prose import plural
 from analytics.statistics.agreement.raters import others_mean
 from analytics.statistics.analysis import Question, one_question, questions
 from analytics.statistics.intervals import NO_SPREAD, t_quantile
@@ -19,7 +20,6 @@ from analytics.statistics.judgments import Scales, renumber
 from analytics.statistics.systems.covariance import MIN_RANDOM_RATERS
 from analytics.statistics.systems.means import Scored, credit
 from analytics.statistics.systems.tables import judgment_scores
-from analytics.statistics.wording import counted
 from annotations.errors import InputError
 
 MIN_SOURCES = 10
@@ -70,8 +70,8 @@ def pilot_variances(judgments: pd.DataFrame, *, scales: Scales = None, question:
     sources, repeated = rows["source"].nunique(), int((asked.counts.raters > 1).sum())
     if sources < MIN_SOURCES or repeated < MIN_REPEATED_TASKS:
         raise InputError(
-            f"The pilot is too small to plan from: it has {counted(sources, 'source')}, and "
-            f"{counted(repeated, 'task')} with two judgments or more. It needs {MIN_SOURCES} sources and "
+            f"The pilot is too small to plan from: it has {plural(sources, 'source')}, and "
+            f"{plural(repeated, 'task')} with two judgments or more. It needs {MIN_SOURCES} sources and "
             f"{MIN_REPEATED_TASKS} such tasks; 30 sources give a much narrower range."
         )
     if rows.groupby("system")["score"].std().fillna(0).max() < NO_SPREAD:

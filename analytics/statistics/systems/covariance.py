@@ -28,7 +28,7 @@ MAX_DENSE_CELLS = 100_000
 Table: TypeAlias = np.ndarray | sparse.csr_array
 
 # The raters' part is estimated from few people, and these three bound what its noise can do.
-# They were set on seeds 0 and 1 of benchmarks/coverage.py; the published figures are from seed 2.
+# They were set on seeds 0 and 1 of benchmarks/statistics/coverage.py; the published figures are from seed 2.
 MIN_SHARE_OF_SOURCE_VARIANCE = 0.9
 MAX_SHARE_OF_LEANINGS = 0.75
 MAX_DF_PER_RATER = 1.75

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import study
-from benchmarks.speed.client import Client
-from benchmarks.speed.processes import Service, free_port, plain_environment, timed
-from benchmarks.speed.services import Postgres
+from benchmarks.harness import study
+from benchmarks.harness.client import Client
+from benchmarks.harness.processes import Service, free_port, plain_environment, timed
+from benchmarks.harness.services import Postgres
 from benchmarks.speed.tools.installing import installed
 
 VERSION = "1.23.2"

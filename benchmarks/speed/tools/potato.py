@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import study
-from benchmarks.speed.client import Client, Reply
-from benchmarks.speed.processes import Service, free_port, plain_environment, timed
+from benchmarks.harness import study
+from benchmarks.harness.client import Client, Reply
+from benchmarks.harness.processes import Service, free_port, plain_environment, timed
 from benchmarks.speed.tools.installing import installed
 
 VERSION = "2.12.1"

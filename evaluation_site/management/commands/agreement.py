@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.errors import InputError
-from evaluation_site.management.base import AdequaCommand, write_whole
+from evaluation_site.management.base import AdequaCommand
+from inference.files import write_whole
 
 
 class Command(AdequaCommand):
@@ -70,7 +71,7 @@ class Command(AdequaCommand):
             content = (
                 task_table_of_file(str(file), data, options) if of_tasks else render_report(report, extension)
             )
-            write_whole(output, [content])
+            write_whole(output, content)
         if json:
             self.print_json(report)
         elif not output:

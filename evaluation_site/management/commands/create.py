@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from annotations.models import Study
 from annotations.selectors.progress import measure_progress, needs
-from annotations.services.imports import create_from_file
+from annotations.services.data.imports import create_from_file
 from annotations.services.studies import move
 from evaluation_site.home import server_address
 from evaluation_site.management.base import AdequaCommand

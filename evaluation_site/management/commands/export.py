@@ -6,7 +6,8 @@ from django.core.management import CommandParser
 from analytics import exports
 from annotations.services.events import log
 from annotations.tables import write_table
-from evaluation_site.management.base import AdequaCommand, write_whole
+from evaluation_site.management.base import AdequaCommand
+from inference.files import write_whole
 
 
 class Command(AdequaCommand):

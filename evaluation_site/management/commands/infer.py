@@ -9,7 +9,7 @@ from annotations.errors import InputError
 from evaluation_site.management.corpus import ModelCommand, read_rows
 from inference.catalog import find_system, system_names
 from inference.corpora import SPLITS
-from inference.folders import write_whole
+from inference.files import write_whole
 from inference.prediction import Prediction
 from inference.systems import load_system
 

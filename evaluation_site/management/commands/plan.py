@@ -53,7 +53,7 @@ class Command(AdequaCommand):
         self.add_json_option(parser)
 
     def handle(self, *, slug: str | None, pilot: str | None, json: bool, **options: Any) -> None:
-        from analytics.saving import planning
+        from analytics.saving.plans import pilots, planning
 
         given = {name: options[name] for name in OPTIONS if options[name] is not None}
         if not slug and not {"sources", "systems"} <= given.keys():
@@ -63,11 +63,9 @@ class Command(AdequaCommand):
         study = self.stored(slug) if slug else None
         if pilot and Path(pilot).suffix:
             data = Path(pilot).read_bytes()
-            given["pilot"] = planning.pilot_from_file(
-                pilot, data, study, options["question"], options["order"]
-            )
+            given["pilot"] = pilots.pilot_from_file(pilot, data, study, options["question"], options["order"])
         elif pilot:
-            given["pilot"] = planning.pilot_from_study(self.stored(pilot), study, options["question"])
+            given["pilot"] = pilots.pilot_from_study(self.stored(pilot), study, options["question"])
         if not study:
             given.setdefault("raters_per_task", 3)
         plan = planning.study_plan(study, **given) if study else planning.make_plan(**given)

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.services.events import log
-from evaluation_site.management.base import AdequaCommand, write_whole
+from evaluation_site.management.base import AdequaCommand
+from inference.files import write_whole
 
 
 class Command(AdequaCommand):
@@ -24,13 +25,13 @@ class Command(AdequaCommand):
 
     def handle(self, *, slug: str, output: Path | None, **_: Any) -> None:
         from analytics.rendering import report_format
-        from analytics.reports import report_file
+        from analytics.reports.files import report_file
 
         study = self.study(slug)
         if output:
             suffix = output.suffix.lower()[1:]
             extension = suffix if suffix in ("zip", "csv") else report_format(output.name)
-            write_whole(output, [report_file(study, extension)])
+            write_whole(output, report_file(study, extension))
         else:
             self.stdout.write(report_file(study, "txt").decode())
         log(study, None, "exported", output.name if output else "report")

@@ -8,13 +8,13 @@ from django.core.management import CommandParser, call_command
 from annotations.errors import InputError
 from evaluation_site.management.corpus import ModelCommand, add_training_options
 from inference.corpora.idebate import find_idebate
-from inference.folders import write_whole
-from inference.reproduction.paper import STUDY
+from inference.files import write_whole
+from inference.reproduction.targets.paper import STUDY
 from inference.systems import choose_device
 
 OTHER_EXPERIMENTS = {
-    "warrants": "inference.warrants.reproduce:reproduce",
-    "stance": "inference.conclusions.reproduce:reproduce",
+    "warrants": "inference.reproduction.warrants:reproduce",
+    "stance": "inference.reproduction.stance:reproduce",
 }
 TARGET_OPTIONS = ("essays", "references", "vectors", "tagger", "shipped", "seed")
 
@@ -48,7 +48,7 @@ class Command(ModelCommand):
             return self._create_study(corpora, output / "study.yaml")
         device = choose_device(options["device"])
         if what == "targets":
-            from inference.reproduction.run import Plan, reproduce
+            from inference.reproduction.targets.run import Plan, reproduce
 
             tables = reproduce(Plan(corpora, **given), output, device=device, say=self.say)
         else:

@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from django.db import connection
 
 from annotations.errors import InputError
-from annotations.forms.base import MAX_UPLOAD_BYTES
+from annotations.services.data.uploads import MAX_UPLOAD_BYTES
 from evaluation_site import launcher
 from evaluation_site.logs import SecretsHidden
 from evaluation_site.management.base import AdequaCommand

@@ -4,11 +4,12 @@ import sys
 
 import pytest
 
-from analytics.reports import report_file, study_report
+from analytics.reports.files import report_file, study_report
 from annotations.definition import define, parse_yaml
 from annotations.models import Assignment
-from annotations.services import raters, studies
-from annotations.services.imports import create_study
+from annotations.services import studies
+from annotations.services.data.imports import create_study
+from annotations.services.rating import raters
 from tests.factories import Team, answer, api_client, arrive, assert_consistent, make_study, run_jobs
 from tests.processes import EXAMPLES
 from tests.raters import ScriptedRater
@@ -185,6 +186,26 @@ def test_the_panel_form_cannot_break_a_study_on_prolific(owner):
     assert owner.team.editor.post(owner.team.url("raters/panel/"), PANEL).status_code == 302
     owner.study.refresh_from_db()
     assert owner.study.definition.crowd == before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"codes": {}},
+        {"id_parameter": "pid"},
+        {"require_id": False},
+        {"redirect": None},
+        {"batch_size": 3},
+        {"pay": None},
+    ],
+)
+def test_the_api_cannot_break_a_study_on_prolific_either(owner, change):
+    owner.publish()
+    crowd, address = owner.study.definition.crowd.model_dump(mode="json"), f"/api/studies/{owner.study.slug}/"
+    refused = owner.api.patch(address, {"crowd": crowd | change}, "application/json")
+    assert list(refused.json()) == [f"crowd.{min(change)}"]
+    free = {"frame_origins": ["https://panel.example"], "pay": crowd["pay"] | {"hourly_floor": "12"}}
+    assert owner.api.patch(address, {"crowd": crowd | free}, "application/json").status_code == 200
 
 
 def test_the_web_process_loads_no_pandas():

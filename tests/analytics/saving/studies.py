@@ -4,7 +4,7 @@ import random
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from analytics.reports import study_report
+from analytics.reports.files import study_report
 from analytics.saving import looks
 from annotations.models import Assignment
 from tests.factories import answer, arrive, make_study, run_jobs

@@ -4,10 +4,22 @@ import pytest
 
 from analytics.saving import looks
 from analytics.saving.savings import measure_savings
-from annotations.models import Job, Upload
-from annotations.services import imports, raters, studies
+from annotations.models import Job
+from annotations.services import studies
+from annotations.services.data import imports
+from annotations.services.rating import raters
 from tests.analytics.saving.studies import LABELS, TWO, extras, judge_waves, sweep, two_systems
-from tests.factories import Team, answer, api_client, arrive, as_jsonl, finish, make_study, output_rows
+from tests.factories import (
+    Team,
+    answer,
+    api_client,
+    arrive,
+    as_jsonl,
+    finish,
+    make_study,
+    output_rows,
+    uploaded,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -103,7 +115,7 @@ def test_sources_added_after_the_first_look_do_not_get_alpha_spent_twice():
     study = two_systems(4, waves=2)
     judge_waves(study, 1)
     sweep(study)
-    imports.add_file(study, Upload(name="more.jsonl", data=as_jsonl(output_rows(2, TWO, first=4))), user=None)
+    imports.add_file(study, uploaded("more.jsonl", as_jsonl(output_rows(2, TWO, first=4))), user=None)
     judge_waves(study, 3)
     sweep(study)
     assert [(look.sources, look.planned_sources) for look in study.looks.all()] == [(2, 4), (4, 4)]

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from analytics.reports import study_report
+from analytics.reports.files import study_report
 from analytics.saving import savings
 from analytics.saving.savings import current_savings, measure_savings
 from annotations.models import Assignment, Judgment, Study, Task
-from annotations.services import judgments, raters
+from annotations.services.rating import judgments, raters
 from tests.analytics.saving.studies import LABELS, extras
 from tests.factories import Team, answer, arrive, assert_consistent, finish, make_study, run_jobs
 

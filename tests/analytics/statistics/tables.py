@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from analytics.statistics import analyse
-from benchmarks.simulated_raters import Population, as_frame
+from benchmarks.statistics.simulated_raters import Population, as_frame
 
 
 def spelled(text):

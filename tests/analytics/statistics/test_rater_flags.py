@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from analytics.statistics.rater_flags import flag_raters
-from benchmarks.rater_flags import CUTS, simulate
+from benchmarks.statistics.rater_flags import CUTS, simulate
 from tests.analytics.statistics.tables import preferences, simulated, spelled, strict_json
 
 

@@ -10,7 +10,7 @@ from analytics.statistics.agreement.coefficients import fleiss_kappa
 from analytics.statistics.agreement.cohen import cohen_kappa
 from analytics.statistics.agreement.counts import Counts
 from analytics.statistics.judgments import by_question
-from benchmarks.real_judgments import (
+from benchmarks.statistics.real_judgments import (
     coherence,
     e2e,
     entailment,

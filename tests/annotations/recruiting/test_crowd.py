@@ -13,7 +13,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Assignment, Job, Task
-from annotations.services import jobs, judgments
+from annotations.services import jobs
+from annotations.services.rating import judgments
 from tests.annotations.recruiting.owner import Owner
 from tests.factories import assert_consistent, make_study, run_jobs
 

@@ -7,7 +7,8 @@ from django.utils import timezone
 from annotations.models import Job, Role
 from annotations.recruiting import client, sync
 from annotations.recruiting.models import Listing
-from annotations.services import raters, studies
+from annotations.services import studies
+from annotations.services.rating import raters
 from tests.annotations.recruiting.owner import OFFER
 from tests.factories import assert_consistent, run_jobs
 

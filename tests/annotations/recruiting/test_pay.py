@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotations.models import Assignment, Consent
 from annotations.recruiting.pay import payment_table, summarise
-from annotations.services import raters
+from annotations.services.rating import raters
 from tests.factories import Team, answer, arrive, let_holds_expire, make_study
 from tests.raters import ScriptedRater
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotations.models import Role
 from annotations.recruiting.models import Bonus
-from annotations.services import raters
+from annotations.services.rating import raters
 from tests.annotations.recruiting.fake_prolific import TOKEN
 from tests.factories import api_client, run_jobs
 

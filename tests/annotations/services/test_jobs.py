@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from annotations.models import Job
 from annotations.selectors.progress import status, work_in_hand
-from annotations.services import imports, jobs
+from annotations.services import jobs
+from annotations.services.data import imports
 from inference.errors import ModelError
 from inference.prediction import Prediction
 from tests.factories import make_study, run_jobs

@@ -1,12 +1,18 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annotations.definition import parse_yaml, to_yaml
 from annotations.errors import InputError
-from annotations.models import Judgment, Output, Study, Task, Upload
+from annotations.models import Judgment, Output, Study, Task
 from annotations.selectors.progress import fitting_rules, measure_progress, needs
 from annotations.selectors.study_files import DATA_COLUMNS, data_rows, portable_definition, stored_sources
-from annotations.services import imports, judgments, raters, sources, staging, studies
+from annotations.services import revisions, studies
+from annotations.services.data import imports, sources, staging
+from annotations.services.rating import judgments, raters
 from annotations.tables import write_table
 from tests.factories import (
     answer,
@@ -17,6 +23,7 @@ from tests.factories import (
     make_study,
     output_rows,
     run_jobs,
+    uploaded,
 )
 from tests.processes import EXAMPLES
 
@@ -24,7 +31,7 @@ pytestmark = pytest.mark.django_db
 
 
 def add(study, rows):
-    imports.add_file(study, Upload(name="more.jsonl", data=as_jsonl(rows)), user=None)
+    imports.add_file(study, uploaded("more.jsonl", as_jsonl(rows)), user=None)
 
 
 def test_a_bad_last_row_stores_nothing():
@@ -44,7 +51,7 @@ def test_a_running_study_takes_sources_systems_and_raters():
     finish(study)
     shared = output_rows(1)[0] | {"system": "copycat"}
     add(study, [*output_rows(1, first=1), shared, shared | {"system": "new", "output": "New"}])
-    studies.revise(study, {"raters_per_task": 2}, user=None)
+    revisions.revise(study, {"raters_per_task": 2}, user=None)
     assert_consistent(study)
     assert not Task.objects.exclude(majority="").exists()
     finish(study, prefix="later")
@@ -57,7 +64,7 @@ def test_what_raters_have_seen_cannot_change():
     arrive(study, "one")
     for change in [{"instructions": "New"}, {"raters_per_task": 2}, {"source_rule": "apart"}, {"seed": 9}]:
         with pytest.raises(InputError, match=next(iter(change))):
-            studies.revise(study, change, user=None)
+            revisions.revise(study, change, user=None)
     with pytest.raises(InputError, match="another output of 'alpha-system'"):
         add(study, [*output_rows(1, first=7), output_rows()[0] | {"output": "Edited"}])
     with pytest.raises(InputError, match="Raters have seen the outputs"):
@@ -84,7 +91,7 @@ def test_a_change_of_the_rules_during_an_import_reaches_its_tasks(monkeypatch):
     study = make_study()
     monkeypatch.setattr(sources, "OUTPUTS_PER_TURN", 3)
     monkeypatch.setattr(
-        staging.time, "sleep", lambda _: studies.revise(study, {"raters_per_task": 4}, user=None)
+        staging.time, "sleep", lambda _: revisions.revise(study, {"raters_per_task": 4}, user=None)
     )
     add(study, output_rows(first=5))
     assert list(Task.objects.values_list("places", flat=True)) == [4] * 18
@@ -92,11 +99,11 @@ def test_a_change_of_the_rules_during_an_import_reaches_its_tasks(monkeypatch):
 
 def test_only_ones_own_studies_can_be_named_to_keep_their_raters_out(team):
     with pytest.raises(InputError, match="you have no study"):
-        studies.revise(make_study(), {"crowd": {"keep_out": [team.study.slug]}}, user=team.outsider.user)
+        revisions.revise(make_study(), {"crowd": {"keep_out": [team.study.slug]}}, user=team.outsider.user)
 
 
 def test_a_large_upload_goes_to_a_worker(team):
-    upload = Upload(name="big.jsonl", size=10**7, data=as_jsonl(output_rows()), user=team.owner.user)
+    upload = uploaded("big.jsonl", as_jsonl(output_rows()) + b"\n" * 3_000_000, team.owner.user)
     study = imports.create_from_upload(team.study.definition, upload, user=upload.user)
     assert not study.sources.exists()
     run_jobs()
@@ -122,7 +129,7 @@ def test_it_says_when_three_colleagues_cannot_meet_the_rules():
     need = needs(study, measure_progress(study))
     assert (need.judgments, need.raters, need.raters_with_other_rules) == (70, 35, 3)
     assert need.shortfall == "This study needs 35 different raters, and 3 have a personal link."
-    studies.revise(study, fitting_rules(study), user=None)
+    revisions.revise(study, fitting_rules(study), user=None)
     assert not needs(study, measure_progress(study)).shortfall
 
 
@@ -147,3 +154,13 @@ def test_deleting_a_study_with_judgments_needs_its_title_and_spares_others():
         studies.delete_study(study, "a")
     studies.delete_study(study, "A study")
     assert (Study.everything.get(), Judgment.objects.count(), Task.objects.count()) == (other, 1, 9)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_studies_of_one_title_that_are_created_at_once_get_a_slug_each():
+    def create(_):
+        with closing(connection):
+            return make_study(state="draft").slug
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(create, range(16))) == {"a-study", *(f"a-study-{n}" for n in range(2, 17))}

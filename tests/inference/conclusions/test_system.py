@@ -27,7 +27,7 @@ def test_the_stance_is_towards_the_target_and_not_the_tone_of_the_text():
 
 
 def test_reproduce_sets_the_stance_step_beside_the_training_majority(tmp_path):
-    from inference.conclusions.reproduce import reproduce
+    from inference.reproduction.stance import reproduce
 
     training = [("train", "War", -1), ("train", "Theft", -1), ("train", "Smog", -1)]
     training += [("train", "Peace", 1), ("train", "Art", 1)]

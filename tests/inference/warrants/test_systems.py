@@ -47,7 +47,7 @@ def test_no_rows_give_no_predictions():
 
 
 def test_the_shipped_svm_beats_chance_on_the_dev_split(shared_data):
-    from inference.warrants.reproduce import read_split
+    from inference.reproduction.warrants import read_split
 
     corpus = read_split(shared_data / "arct" / "dev.tsv")
     chosen = outputs("warrant-svm", [vars(choice) for choice in corpus.choices[:100]])

@@ -15,7 +15,7 @@ def small_grid(monkeypatch):
 
 
 def write_arct(folder, rows):
-    from inference.warrants.reproduce import FILES
+    from inference.reproduction.warrants import FILES
 
     for name in FILES:
         # The adversarial test has the opposite labels here, so a mix-up of the splits would show.
@@ -31,7 +31,7 @@ def write_arct(folder, rows):
 
 @pytest.mark.usefixtures("tiny_best", "small_grid")
 def test_reproduce_scores_every_system_and_train_refines_its_models(easy_rows, tmp_path, monkeypatch):
-    from inference.warrants.reproduce import reproduce
+    from inference.reproduction.warrants import reproduce
     from inference.warrants.training import train
 
     write_arct(tmp_path, easy_rows)
@@ -71,7 +71,7 @@ def test_a_corpus_that_cannot_be_learnt_is_refused_before_any_work(easy_rows, tm
 
 
 def test_a_missing_corpus_says_how_to_get_it(tmp_path):
-    from inference.warrants.reproduce import reproduce
+    from inference.reproduction.warrants import reproduce
 
     with pytest.raises(ModelError, match=r"train\.tsv is not there.*UKPLab"):
         reproduce(tmp_path, tmp_path, device="cpu")

@@ -7,7 +7,7 @@ from analytics.saving.judges import asking
 from analytics.saving.judges.services import collect_labels, label_rows, remove_judge
 from annotations.errors import InputError
 from annotations.models import Job
-from annotations.services import jobs, studies
+from annotations.services import jobs, revisions
 from tests.factories import SYSTEMS, Team, api_client, make_study, run_jobs
 from tests.inference.local_endpoint import KEY, refusal
 
@@ -127,7 +127,7 @@ def test_labels_for_other_instructions_or_from_another_model_are_never_mixed_in(
     changed, same = Team(make_study(sources=1)).study, make_study(sources=1)
     collected(changed)
     collected(same)
-    studies.revise(changed, {"instructions": "Be strict."}, user=None)
+    revisions.revise(changed, {"instructions": "Be strict."}, user=None)
     with pytest.raises(InputError, match="Remove them first"):
         collected(changed)
     endpoint.file.write_text(endpoint.file.read_text().replace("tiny", "huge"))

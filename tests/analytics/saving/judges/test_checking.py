@@ -2,12 +2,12 @@ import pytest
 
 from analytics.exports import judgment_rows
 from analytics.rendering import REPORT_FORMATS, render_report
-from analytics.report_jobs import request_import
-from analytics.reports import study_report
-from annotations.models import Study, Upload
-from annotations.services import studies
+from analytics.reports.files import study_report
+from analytics.reports.jobs import request_import
+from annotations.models import Study
+from annotations.services import revisions
 from tests.analytics.saving.studies import TWO, csv_file, extras, judge_waves, pilot_file, two_systems
-from tests.factories import Team, answer, api_client, arrive, finish, make_study, run_jobs
+from tests.factories import Team, answer, api_client, arrive, finish, make_study, run_jobs, uploaded
 
 pytestmark = pytest.mark.usefixtures("worker")
 TITLE = "Model as judge: <kind> (model-labelled)"
@@ -71,7 +71,7 @@ def test_a_model_waits_for_people_and_goes_out_of_date_with_the_questions():
     team = Team(two_systems(2))
     add_model(team)
     assert "once people have judged" in extras(team.study)[TITLE]["paragraphs"][0]
-    studies.revise(team.study, {"questions": [{"name": "adequacy", "labels": ["no", "yes"]}]}, user=None)
+    revisions.revise(team.study, {"questions": [{"name": "adequacy", "labels": ["no", "yes"]}]}, user=None)
     finish(team.study, "yes")
     assert "have changed since" in extras(team.study)[TITLE]["paragraphs"][0]
 
@@ -101,7 +101,7 @@ def test_a_model_is_checked_in_each_kind_of_study(keys, label, lines):
 
 
 def test_imported_judgments_can_check_a_model_too(team):
-    upload = Upload.objects.create(user=team.owner.user, name="old.csv", data=pilot_file().read())
+    upload = uploaded("old.csv", pilot_file().read(), team.owner.user)
     request_import(upload, {}, user=None)
     run_jobs()
     team = Team(Study.objects.get(imported=True))

@@ -4,7 +4,7 @@ import pytest
 from analytics.statistics import Scale
 from analytics.statistics.saving.model_judge import check_judge
 from annotations.errors import InputError
-from benchmarks.saving import judged_study
+from benchmarks.statistics.saving import judged_study
 from tests.analytics.statistics.tables import preferences, report, simulated, spelled, strict_json, systems
 
 

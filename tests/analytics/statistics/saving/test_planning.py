@@ -11,8 +11,8 @@ from analytics.statistics import Scale
 from analytics.statistics.saving.planning import Design, plan
 from analytics.statistics.saving.variances import Variances, pilot_variances
 from annotations.errors import InputError
-from benchmarks.coverage import EFFECTS, compare_preferences, compare_ratings
-from benchmarks.simulated_raters import Population
+from benchmarks.statistics.coverage import EFFECTS, compare_preferences, compare_ratings
+from benchmarks.statistics.simulated_raters import Population
 from tests.analytics.statistics.tables import preferences, simulated, spelled, strict_json
 
 PAPER = Design(sources=100, systems=7, raters_per_task=5)

@@ -9,8 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from analytics.statistics import Scale
 from analytics.statistics.systems.ranks import holm
-from benchmarks import coverage
-from benchmarks.simulated_raters import Population
+from benchmarks.statistics import coverage
+from benchmarks.statistics.simulated_raters import Population
 from tests.analytics.statistics.tables import flattened, report, simulated, spelled, systems
 
 

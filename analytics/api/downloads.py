@@ -1,0 +1,52 @@
+"""The API for a study's judgments and report as files."""
+
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+
+from analytics.reports.jobs import STUDY_FORMATS
+from analytics.views import downloads
+from annotations.api.base import A_FILE, StudyApi, one_of
+from annotations.api.waiting import A_FILE_OR_WAIT, unfinished
+from annotations.models import Job
+from annotations.tables import TABLE_FORMATS
+
+
+class EverythingSerializer(s.Serializer[None]):
+    everything = s.BooleanField(default=False, help_text="Also give excluded and surplus judgments.")
+
+
+class Judgments(StudyApi):
+    @extend_schema(
+        summary="Download the judgments",
+        parameters=[one_of(TABLE_FORMATS), EverythingSerializer],
+        responses=A_FILE,
+    )
+    def get(self, request: Request, slug: str, extension: str) -> HttpResponseBase:
+        return downloads.judgments_download(
+            self.study, self.user, extension, **self.given(EverythingSerializer)
+        )
+
+
+class Settled(StudyApi):
+    @extend_schema(
+        summary="Download the settled labels", parameters=[one_of(TABLE_FORMATS)], responses=A_FILE
+    )
+    def get(self, request: Request, slug: str, extension: str) -> HttpResponseBase:
+        return downloads.settled_download(self.study, self.user, extension)
+
+
+class Report(StudyApi):
+    @extend_schema(
+        summary="Download the report; zip is the bundle",
+        parameters=[one_of(STUDY_FORMATS)],
+        responses=A_FILE_OR_WAIT,
+    )
+    def get(self, request: Request, slug: str, extension: str) -> HttpResponseBase:
+        if extension not in STUDY_FORMATS:
+            raise Http404
+        job = downloads.report_job(request, self.study, extension)
+        if job.state != Job.State.DONE:
+            return unfinished(request, job, f"{request.path}?job={job.pk}")
+        return downloads.report_download(self.study, self.user, job, extension)

@@ -1,0 +1,81 @@
+"""A stored study's report, with all its sections, in any format."""
+
+from typing import Any
+
+import pandas as pd
+from django.db.models import F
+
+from analytics.crowd.sections import crowd_sections
+from analytics.judgment_files import build_report, counted_frame, task_table, write_bundle
+from analytics.rendering import render_report
+from analytics.reports.automatic_metrics import automatic_metrics
+from analytics.reports.inputs import analysis_settings, judgments_of
+from analytics.saving.sections import saving_sections
+from annotations import layouts
+from annotations.definition import to_yaml
+from annotations.definition.crowd import Crowd
+from annotations.definition.quality import Quality
+from annotations.models import Study, Task
+from annotations.selectors.study_files import portable_definition
+
+
+def describe(study: Study) -> dict[str, Any]:
+    definition = study.definition
+    rules = {"design", "raters_per_task", "source_rule", "stop_when_settled", "seed", "instructions"}
+    return definition.model_dump(include=set() if study.imported else rules) | {
+        "title": study.title,
+        "slug": study.slug,
+        "state": study.state,
+        "simulated": study.simulated,
+        "anonymous_link": not study.imported
+        and study.raters.filter(name="", panel_id="", answered__gt=0).exists(),
+        "sources": study.source_count,
+        "tasks": study.task_count,
+        "unfinished": Task.objects.filter(source__study=study, counted__lt=F("places")).count(),
+        "excluded": study.raters.filter(answered__gt=0).exclude(exclusion="").count(),
+        "systems": [system for system in study.systems if system not in layouts.OPTIONS],
+        "consent": "" if study.imported else definition.words["consent"],
+        "questions": [
+            q.model_dump(include={"name", "prompt", "kind", "labels"}) for q in definition.questions
+        ],
+        "notes": list(study.notes),
+    }
+
+
+def gather(study: Study) -> tuple[pd.DataFrame, dict[str, Any], dict[str, Any]]:
+    """All that a report is computed from: the judgments, the study's description and the settings."""
+    judgments, settings, about = judgments_of(study), analysis_settings(study), describe(study)
+    about["extras"] = [
+        *saving_sections(study, judgments, settings),
+        *crowd_sections(study, judgments, settings),
+    ]
+    if surplus := int((judgments["status"] == "surplus").sum()):
+        about["notes"].append(
+            f"Surplus judgments, which came after their place was refilled or the study closed: {surplus}."
+        )
+    if (scores := automatic_metrics(study, judgments)) is not None:
+        from inference.metrics import meteor_signature
+
+        settings["metrics"] = scores
+        about["metrics_note"] = meteor_signature().replace("`", "")
+    return judgments, about, settings
+
+
+def study_report(study: Study) -> dict[str, Any]:
+    judgments, about, settings = gather(study)
+    return build_report(judgments, study=about, settings=settings)
+
+
+def report_file(study: Study, extension: str) -> bytes:
+    if extension == "csv":
+        scales = analysis_settings(study)["scales"]
+        return task_table(counted_frame(judgments_of(study)), scales, simulated=study.simulated)
+    if extension != "zip":
+        return render_report(study_report(study), extension)
+    judgments, about, settings = gather(study)
+    # The bundle is for publishing, and these would let a reader claim pay or pass the checks.
+    public = portable_definition(study)
+    crowd = Crowd(batch_size=public.crowd.batch_size, pay=public.crowd.pay)
+    quality = public.quality if study.state == "closed" else Quality(practice=public.quality.practice)
+    definition = to_yaml(public.model_copy(update={"crowd": crowd, "quality": quality}))
+    return write_bundle(study=about, definition_yaml=definition, judgments=judgments, settings=settings)

@@ -1,0 +1,64 @@
+"""A stored study as the statistics take it: its judgments, its scales and the settings of its analysis."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from analytics.exports import JUDGMENT_COLUMNS, judgment_rows
+from analytics.statistics import Scale
+from annotations import layouts
+from annotations.models import Output, Study
+from annotations.questions import AnyQuestion, Choice, Slider
+
+
+def judgments_of(study: Study) -> pd.DataFrame:
+    """All judgments, whatever their status, in the export's columns."""
+    frame = pd.DataFrame(judgment_rows(study, everything=True), columns=JUDGMENT_COLUMNS, dtype=object)
+    if study.definition.layout == "options":
+        answers = study.sources.filter(inputs__has_key="answer").values_list("key", "inputs")
+        frame["answer"] = frame["source"].map({key: f"warrant{inputs['answer']}" for key, inputs in answers})
+        frame["systems"] = ""
+    return frame
+
+
+def scale_of(study: Study, question: AnyQuestion) -> Scale:
+    if isinstance(question, Choice):
+        return Scale("ordinal" if question.ordered else "nominal", question.labels)
+    if isinstance(question, Slider):
+        return Scale("interval", standardise=question.standardise)
+    return Scale("nominal", layouts.OPTIONS) if study.definition.layout == "options" else Scale("comparison")
+
+
+def analysis_settings(study: Study) -> dict[str, Any]:
+    """The keywords of `analyse`, all but the automatic metrics."""
+    definition = study.definition
+    settings = {
+        "scales": {question.name: scale_of(study, question) for question in definition.questions},
+        "baseline": definition.analysis.baseline,
+        "seed": definition.seed,
+    }
+    if definition.stop_when_settled:
+        settings["settled"] = (definition.first_places, definition.raters_per_task)
+    if definition.layout in ("pair", "all") and not study.imported:
+        settings["ties"] = list(unjudged_ties(study))
+    if definition.layout == "options":
+        settings["model_answers"] = model_answers(study)
+    return settings
+
+
+def unjudged_ties(study: Study) -> Iterator[tuple[str, str, str]]:
+    """Sources for which every system wrote the same, so that there was nothing to compare."""
+    sources = study.sources.filter(tasks=None).order_by("pk").prefetch_related("outputs")
+    for source in sources.iterator(chunk_size=900):
+        for first, second in combinations(sorted(output.system for output in source.outputs.all()), 2):
+            yield source.key, first, second
+
+
+def model_answers(study: Study) -> dict[str, dict[str, str]]:
+    answers: dict[str, dict[str, str]] = {}
+    outputs = Output.objects.filter(source__study=study).exclude(system__in=layouts.OPTIONS).order_by("pk")
+    for system, key, text in outputs.values_list("system", "source__key", "text"):
+        answers.setdefault(system, {})[key] = f"warrant{text}"
+    return answers

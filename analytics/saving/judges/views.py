@@ -1,0 +1,89 @@
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from analytics.rendering.content.outline import extra_section
+from analytics.rendering.formats.html import section_html
+from analytics.saving.judges import services as judges
+from analytics.saving.judges.forms import EndpointForm, LabelsForm
+from analytics.saving.judges.services import LABEL_COLUMNS, label_rows
+from annotations.forms.base import Form
+from annotations.models import Job, Role, Study
+from annotations.services.data.uploads import store_upload
+from annotations.views.downloads import table_download
+from annotations.views.responses import study_page, study_view, user_of
+from annotations.views.waiting import redirect_after, result_of, study_job
+
+
+def judges_page(request: HttpRequest, study: Study, **posted: Form) -> HttpResponse:
+    listed, runs = judges.listed_judges(study), study.jobs.filter(handler=judges.COLLECT).light()
+    is_collecting = runs.pending().exists()
+    # Each chunk of labels would start a new check, and so keep a worker busy.
+    job = study_job(request, study, "judges", judges.request_check) if listed and not is_collecting else None
+    # While raters work on a large study, the newest check is never done.
+    latest = result_of(study.jobs.filter(key="judges", state=Job.State.DONE).light().order_by("pk").last())
+    sections = (latest or {}).get("sections", {})
+    shown = [sections[key] for judge in listed if (key := str(judge["id"])) in sections]
+    return study_page(
+        request,
+        study,
+        "saving/judges.html",
+        judges=listed,
+        job=job,
+        sections=[section_html(extra_section(section)) for section in shown],
+        collecting=runs.exclude(state=Job.State.DONE),
+        is_collecting=is_collecting,
+        **{"labels_form": LabelsForm(), "endpoint_form": EndpointForm(None)} | posted,
+    )
+
+
+@study_view(Role.VIEWER)
+@require_safe
+def model_judges(request: HttpRequest, study: Study) -> HttpResponse:
+    return judges_page(request, study)
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def import_labels(request: HttpRequest, study: Study) -> HttpResponse:
+    form = LabelsForm(request.POST, request.FILES)
+    if form.is_valid():
+        with form.showing_errors():
+            name, upload = (
+                form.cleaned_data["name"],
+                store_upload(form.cleaned_data["data"], user_of(request)),
+            )
+            return redirect_after(
+                judges.import_labels(study, name, upload, user=user_of(request)), "judges", study
+            )
+    return judges_page(request, study, labels_form=form)
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def collect_labels(request: HttpRequest, study: Study) -> HttpResponse:
+    form = EndpointForm(request.POST)
+    if form.is_valid():
+        with form.showing_errors():
+            judges.collect_labels(study, form.cleaned_data["endpoint"], user=user_of(request))
+            return redirect("judges", study.slug)
+    return judges_page(request, study, endpoint_form=form)
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def remove_judge(request: HttpRequest, study: Study, judge: int) -> HttpResponse:
+    judges.remove_judge(get_object_or_404(study.judges, pk=judge), user=user_of(request))
+    return redirect("judges", study.slug)
+
+
+@study_view(Role.VIEWER)
+@require_safe
+def model_labels(request: HttpRequest, study: Study, extension: str) -> HttpResponseBase:
+    return labels_download(study, user_of(request), extension)
+
+
+def labels_download(study: Study, user: User, extension: str) -> StreamingHttpResponse:
+    rows = (row for judge in study.judges.all() for row in label_rows(judge))
+    return table_download(study, user, f"model-labels.{extension}", LABEL_COLUMNS, rows)

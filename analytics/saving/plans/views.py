@@ -1,0 +1,68 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from analytics.saving.models import StoredPilot
+from analytics.saving.plans import services as plans
+from analytics.saving.plans.curve import curve
+from analytics.saving.plans.forms import AnalysisForm, PilotForm
+from analytics.saving.plans.history import history
+from annotations.forms.base import Form
+from annotations.models import Role, Study
+from annotations.services.data.uploads import store_upload
+from annotations.views.responses import study_page, study_view, user_of
+from annotations.views.waiting import redirect_after, result_of, study_job
+
+
+def plan_page(request: HttpRequest, study: Study, **posted: Form) -> HttpResponse:
+    problem, pilot = plans.obstacle(study), StoredPilot.objects.filter(study=study).first()
+    job = None if problem else study_job(request, study, "plan", plans.request_plan)
+    forms = {
+        "form": AnalysisForm(None, study, has_pilot=bool(pilot)),
+        "pilot_form": PilotForm(user_of(request)),
+    }
+    figures = result_of(job)
+    return study_page(
+        request,
+        study,
+        "saving/plan.html",
+        problem=problem,
+        job=job,
+        plan=figures,
+        curve=figures and curve(figures),
+        pilot=pilot,
+        history=history(study),
+        **forms | posted,
+    )
+
+
+@study_view(Role.VIEWER)
+@require_safe
+def plan(request: HttpRequest, study: Study) -> HttpResponse:
+    return plan_page(request, study)
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def change_analysis(request: HttpRequest, study: Study) -> HttpResponse:
+    form = AnalysisForm(request.POST, study, has_pilot=StoredPilot.objects.filter(study=study).exists())
+    if form.is_valid():
+        with form.showing_errors():
+            plans.change_analysis(study, form.changes(), user=user_of(request))
+            return redirect("plan", study.slug)
+        study.refresh_from_db()
+    return plan_page(request, study, form=form)
+
+
+@study_view(Role.EDITOR)
+@require_POST
+def change_pilot(request: HttpRequest, study: Study) -> HttpResponse:
+    if "forget" in request.POST:
+        plans.forget_pilot(study, user=user_of(request))
+        return redirect("plan", study.slug)
+    form = PilotForm(user_of(request), request.POST, request.FILES)
+    if form.is_valid():
+        with form.showing_errors():
+            pilot = form.cleaned_data["pilot"] or store_upload(form.cleaned_data["data"], user_of(request))
+            return redirect_after(plans.use_pilot(study, pilot, user=user_of(request)), "plan", study)
+    return plan_page(request, study, pilot_form=form)

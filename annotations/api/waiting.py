@@ -1,0 +1,28 @@
+"""Answers whose content comes from a worker."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import A_FILE
+from annotations.errors import InputError
+from annotations.models import Job
+from annotations.views.responses import public_link
+
+
+class WaitSerializer(s.Serializer[None]):
+    url = s.CharField(help_text="Ask here again in a moment.")
+    done = s.IntegerField()
+    total = s.IntegerField()
+
+
+A_FILE_OR_WAIT: dict[Any, Any] = {**A_FILE, 202: WaitSerializer}
+
+
+def unfinished(request: Request, job: Job, path: str) -> Response:
+    if job.error:
+        raise InputError(job.error)
+    waiting = {"url": public_link(request, path), "done": job.done, "total": job.total}
+    return Response(waiting, status=202, headers={"Retry-After": "1"})

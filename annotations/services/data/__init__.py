@@ -1,0 +1,1 @@
+"""Getting sources and outputs into a study."""

@@ -1,0 +1,119 @@
+"""Filling a study from models. Workers share the chunks, and a last job stores all their outputs at once."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotations.errors import InputError
+from annotations.models import Job, Study
+from annotations.services.data.sources import add_sources
+from annotations.services.jobs import enqueue, report_progress
+from annotations.study_data import SourceData
+
+CHUNK_SIZE = 25
+# Without it there is nothing to compare with, so a source for which it has no output is dropped.
+GROUND_TRUTH = "ground-truth"
+
+
+@transaction.atomic
+def queue_inference(
+    study: Study,
+    systems: Sequence[str],
+    sources: Sequence[SourceData],
+    *,
+    spares: Sequence[SourceData] = (),
+    notes: Sequence[str] = (),
+) -> None:
+    """`spares` stand in for dropped sources, so that a sample keeps its size."""
+    store = enqueue(
+        f"{__name__}.store_outputs",
+        "Storing the outputs",
+        study=study,
+        state=Job.State.WAITING,
+        total=0,
+        arguments={"notes": list(notes)},
+    )
+    count = math.ceil(len(sources) / CHUNK_SIZE)
+    for part in range(count):
+        chunk = sources[part * CHUNK_SIZE : (part + 1) * CHUNK_SIZE]
+        arguments = {
+            "systems": list(systems),
+            "sources": chunk,
+            "spares": spares[part::count][: 2 * CHUNK_SIZE],
+        }
+        enqueue(
+            f"{__name__}.run_models",
+            f"Running {', '.join(systems)}",
+            study=study,
+            parent=store,
+            queue="models",
+            total=len(chunk) * len(systems),
+            arguments=arguments,
+        )
+
+
+def run_models(job: Job) -> dict[str, Any]:
+    assert job.study
+    systems, sources, spares = (job.arguments[name] for name in ("systems", "sources", "spares"))
+    seed = job.study.definition.seed
+    problems: list[list[str]] = []
+    if GROUND_TRUTH in systems:
+        sources, problems = with_ground_truth(sources, spares, seed)
+    for finished, system in enumerate(systems, 1):
+        if system != GROUND_TRUTH:
+            problems += add_outputs(system, sources, seed)
+        report_progress(job, job.total * finished // len(systems), job.total)
+    for source in sources:
+        source["outputs"] = dict(sorted(source["outputs"].items(), key=lambda pair: pair[0] == GROUND_TRUTH))
+    return {"sources": [source for source in sources if source["outputs"]], "problems": problems}
+
+
+def with_ground_truth(
+    sources: list[SourceData], spares: list[SourceData], seed: int
+) -> tuple[list[SourceData], list[list[str]]]:
+    wanted, kept, problems = len(sources), [], []
+    while sources:
+        problems += add_outputs(GROUND_TRUTH, sources, seed)
+        kept += [source for source in sources if GROUND_TRUTH in source["outputs"]]
+        sources, spares = spares[: wanted - len(kept)], spares[wanted - len(kept) :]
+    return kept, problems
+
+
+def add_outputs(system: str, sources: list[SourceData], seed: int) -> list[list[str]]:
+    """Runs one system, and returns the system, id and cause of each source that got no output."""
+    from inference.systems import load_system
+
+    sources = [source for source in sources if system not in source["outputs"]]
+    rows = [{"id": source["key"], "source": source["text"], **source["inputs"]} for source in sources]
+    problems = []
+    for source, prediction in zip(sources, load_system(system).predict(rows, seed=seed), strict=True):
+        if output := (prediction.output or "").replace("\0", "").strip():
+            source["outputs"][system] = output
+        else:
+            problems.append([system, source["key"], prediction.problem or "The output was empty"])
+    return problems
+
+
+def store_outputs(job: Job) -> None:
+    assert job.study
+    results: list[Any] = list(job.parts.order_by("pk").values_list("result", flat=True))
+    sources = [source for result in results for source in result["sources"]]
+    notes = describe([problem for result in results for problem in result["problems"]])
+    if results and not sources:
+        raise InputError(f"No source got an output. {' '.join(notes)}")
+    if results:
+        add_sources(job.study, sources, [*job.arguments["notes"], *notes])
+    job.parts.only("pk").delete()
+
+
+def describe(problems: list[list[str]]) -> list[str]:
+    notes = []
+    for (system, cause), count in Counter((system, cause) for system, _, cause in problems).items():
+        keys = [key for name, key, why in problems if (name, why) == (system, cause)]
+        effect = "dropped" if system == GROUND_TRUTH else f"without an output from {system}"
+        listed = ", ".join(keys[:10]) + (", …" if count > 10 else "")
+        notes.append(f"Sources {effect}: {count} ({listed}). {cause.rstrip('.')}.")
+    return notes

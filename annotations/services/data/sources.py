@@ -1,0 +1,104 @@
+"""Storing sources and outputs, and making their tasks."""
+
+import json
+import random
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Max
+
+from annotations import layouts, sql
+from annotations.errors import InputError
+from annotations.models import Study
+from annotations.services.data.new_systems import OUTPUT_COLUMNS, TASK_COLUMNS, NewOutputs, task_row
+from annotations.services.data.staging import hidden_study, in_turns
+from annotations.study_data import SourceData
+
+OUTPUTS_PER_TURN = 10_000
+
+
+def add_sources(study: Study, sources: Sequence[SourceData], notes: Sequence[str] = ()) -> None:
+    """Stores all or nothing. A known source gains the outputs that it lacks, so a repeat changes nothing."""
+    study.refresh_from_db()
+    before, additions = shape(study), NewOutputs(study, sources)
+    new = [source for source in sources if source["key"] not in additions.known]
+    systems = dict.fromkeys(system for source in sources for system in source["outputs"])
+    with hidden_study(study.definition) as stage:
+        tasks = insert_sources(study, new, stage)
+        with sql.changing(study):
+            study.refresh_from_db()
+            if is_unchanged := shape(study) == before:
+                stage.sources.update(study=study)
+                study.task_count += tasks + additions.store()
+                if not study.task_count:
+                    raise InputError(
+                        "The design compares outputs, but no source has two different ones.", field="design"
+                    )
+                study.source_count += len(new)
+                study.systems = list(dict.fromkeys([*study.systems, *systems]))
+                study.notes = list(dict.fromkeys([*study.notes, *notes]))
+                study.save(update_fields=["source_count", "task_count", "systems", "notes"])
+    if not is_unchanged:
+        add_sources(study, sources, notes)
+
+
+def shape(study: Study) -> tuple[object, ...]:
+    """What the rows are prepared for. If someone changes it meanwhile, they are prepared again."""
+    definition = study.definition
+    return study.source_count, study.task_count, study.systems, definition.first_places, definition.waves
+
+
+def insert_sources(study: Study, sources: Sequence[SourceData], stage: Study) -> int:
+    """Puts the study's new sources on the stage, and returns the number of their tasks."""
+    draw = random.Random(f"{study.definition.seed}:{study.source_count}")
+    waves = draw_waves(study, len(sources), draw)
+    placed = [(source, wave, draw.random()) for source, wave in zip(sources, waves, strict=True)]
+    widest = max((len(source["outputs"]) for source in sources), default=1)
+    return sum(insert(stage, some) for some in in_turns(placed, max(1, OUTPUTS_PER_TURN // (widest or 1))))
+
+
+def insert(stage: Study, placed: Sequence[tuple[SourceData, int, float]]) -> int:
+    layout, places = stage.definition.layout, stage.definition.first_places
+    tasks = {source["key"]: layouts.arrange(layout, source["outputs"]) for source, _, _ in placed}
+    rows = [
+        (
+            stage.pk,
+            s["key"],
+            s["text"],
+            json.dumps(s["inputs"]),
+            s["reference"],
+            wave,
+            len(tasks[s["key"]]) * places,
+            turn,
+        )
+        for s, wave, turn in placed
+    ]
+    with transaction.atomic():
+        last_id = stage.sources.aggregate(last=Max("id", default=0))["last"]
+        sql.insert_many("source", "study_id, key, text, inputs, reference, wave, need, turn", rows)
+        id_of = dict(stage.sources.filter(id__gt=last_id).values_list("key", "id"))
+        outputs = [(id_of[s["key"]], *output) for s, _, _ in placed for output in s["outputs"].items()]
+        sql.insert_many("output", OUTPUT_COLUMNS, outputs)
+        task_rows = [task_row(id_of[key], slots, places) for key, own in tasks.items() for slots in own]
+        sql.insert_many("task", TASK_COLUMNS, task_rows)
+    return len(task_rows)
+
+
+def draw_waves(study: Study, count: int, draw: random.Random) -> list[int]:
+    """Later sources form a wave of their own, so that a finished wave stays finished."""
+    planned = study.definition.waves
+    if planned > 1 and study.source_count:
+        return [study.sources.aggregate(last=Max("wave"))["last"] + 1] * count
+    return even_waves(count, planned, draw)
+
+
+def even_waves(count: int, planned: int, draw: random.Random) -> list[int]:
+    waves = [position * min(planned, count) // count for position in range(count)]
+    draw.shuffle(waves)
+    return waves
+
+
+def redraw_waves(study: Study) -> None:
+    ids = list(study.sources.order_by("pk").values_list("pk", flat=True))
+    waves = even_waves(len(ids), study.definition.waves, random.Random(study.definition.seed))
+    sql.run_many("UPDATE source SET wave = %s WHERE id = %s", list(zip(waves, ids, strict=True)))

@@ -1,0 +1,38 @@
+"""Keeping a user's file for a day, until a worker or the next page has read it."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.utils import timezone
+
+from annotations import sql
+from annotations.errors import InputError
+from annotations.models import Job, Upload
+
+MAX_UPLOAD_BYTES = 200_000_000
+PART_BYTES = 500_000
+KEPT_FOR = timedelta(days=1)
+
+
+def store_upload(file: "File[bytes]", user: User) -> Upload:
+    if file.size > MAX_UPLOAD_BYTES:
+        raise InputError("An upload can be 200 MB at most. The commands take larger files.", field="data")
+    upload = Upload.objects.create(user=user, name=str(file.name), size=file.size)
+    for data in file.chunks(PART_BYTES):
+        with sql.writing():
+            upload.parts.create(data=data)
+    return upload
+
+
+def forget_old_files() -> None:
+    """Also the results of analysing them, which are the jobs that belong to no study."""
+    old = timezone.now() - KEPT_FOR
+    Upload.objects.filter(created_at__lt=old).delete()
+    Job.objects.filter(study=None, created_at__lt=old).only("pk").delete()
+
+
+def upload_of(job: Job) -> Upload:
+    if upload := Upload.objects.filter(pk=job.arguments["upload"]).first():
+        return upload
+    raise InputError("An upload is kept for a day, and this one is gone. Upload the file again.")

@@ -1,0 +1,1 @@
+"""Raters, their holds and their answers."""

@@ -1,0 +1,147 @@
+"""Holding places for a rater, and releasing those that they leave."""
+
+import json
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotations import sql
+from annotations.models import Assignment, Rater, Study
+from annotations.selectors.queue import OpenTask, check_at, choose_tasks, shown_order
+from annotations.services.rating.places import take_place, tally
+
+
+@contextmanager
+def working(rater: Rater, *, results: bool = True) -> Iterator[Rater]:
+    """The rater as they are under their study's lock. Their progress is saved at the end."""
+    with sql.changing(rater.study, results=results):
+        [current] = sql.load(Rater, "id = %s", rater.pk)
+        current.study = rater.study
+        yield current
+        sql.run(
+            "UPDATE rater SET stage = %s, quota = %s, assigned = %s, answered = %s, exposure = %s, "
+            "active_at = %s, hold_until = %s WHERE id = %s",
+            *(str(current.stage), current.quota, current.assigned, current.answered),
+            *(json.dumps(current.exposure), current.active_at, current.hold_until, current.pk),
+        )
+
+
+def advance(rater: Rater) -> None:
+    """Makes sure that the rater holds work, if they may have any, and renews their hold."""
+    unanswered = sql.run(
+        "SELECT id, task_id, state FROM assignment WHERE rater_id = %s AND answered_at IS NULL ORDER BY number",
+        rater.pk,
+    )
+    holds = any(state == "held" for _, _, state in unanswered)
+    if not holds and rater.study.state == "open" and not rater.is_barred and rater.stage != "finished":
+        holds = hold_more(rater, [(assignment, task) for assignment, task, _ in unanswered])
+        if not holds and rater.answered and rater.study.definition.crowd.batch_size:
+            rater.stage = Rater.Stage.FINISHED
+    rater.active_at = now = timezone.now()
+    rater.hold_until = now + timedelta(minutes=rater.study.definition.hold_minutes) if holds else None
+
+
+def hold_more(rater: Rater, lapsed: list[tuple[int, int | None]]) -> bool:
+    definition = rater.study.definition
+    batch = definition.crowd.batch_size
+    room = (rater.quota or batch or rater.answered + 1) - rater.answered
+    wanted = room if batch else min(room, 1)
+    if wanted <= 0:
+        return False
+    # Under `together`, all of a source's tasks come back, however few are wanted.
+    kept = hold_again(lapsed, len(lapsed) if definition.source_rule == "together" else wanted)
+    is_new, taken = not rater.assigned, 0
+    while kept + taken < wanted and (tasks := next_tasks(rater)):
+        if not rater.assigned:
+            assign_training(rater)
+        for task in tasks:
+            assign_task(rater, task)
+        taken += len(tasks)
+    if batch and is_new and taken:
+        rater.quota = taken  # A short batch at the end of a study stays short.
+    return kept + taken > 0
+
+
+def hold_again(lapsed: list[tuple[int, int | None]], wanted: int) -> int:
+    """Gives a returning rater back what they left, where it is still free, and counts the tasks in it."""
+    kept = 0
+    for assignment, task in lapsed:
+        if task is None or (kept < wanted and take_place(task)):
+            sql.run("UPDATE assignment SET state = 'held' WHERE id = %s", assignment)
+            kept += task is not None
+    return kept
+
+
+def next_tasks(rater: Rater) -> list[OpenTask]:
+    tasks = choose_tasks(rater)
+    return choose_tasks(rater) if not tasks and release_expired(rater.study, but=rater) else tasks
+
+
+def assign_task(rater: Rater, task: OpenTask) -> None:
+    definition = rater.study.definition
+    while (check := check_at(rater, rater.assigned + 1)) is not None:
+        assign_example(rater, Assignment.Purpose.CHECK, check)
+    take_place(task.id)
+    for name in task.names:
+        rater.exposure[name] = rater.exposure.get(name, 0) + 1
+    apart = task.source_id if definition.source_rule == "apart" else None
+    insert(rater, Assignment.Purpose.TASK, shown_order(definition, task), task=task.id, apart=apart)
+
+
+def assign_training(rater: Rater) -> None:
+    for purpose in (Assignment.Purpose.PRACTICE, Assignment.Purpose.QUALIFICATION):
+        for position in range(len(rater.study.definition.quality.examples(purpose))):
+            assign_example(rater, purpose, position)
+
+
+def assign_example(rater: Rater, purpose: str, position: int) -> None:
+    outputs = len(rater.study.definition.quality.examples(purpose)[position].outputs)
+    insert(rater, purpose, random.sample(range(outputs), outputs), example=position)
+
+
+def insert(
+    rater: Rater,
+    purpose: str,
+    order: list[int],
+    *,
+    task: int | None = None,
+    apart: int | None = None,
+    example: int | None = None,
+) -> None:
+    rater.assigned += 1
+    sql.run(
+        "INSERT INTO assignment (rater_id, number, purpose, task_id, apart_id, example, shown, state, flag) "
+        "VALUES (%s, %s, %s, %s, %s, %s, %s, 'held', '')",
+        *(rater.pk, rater.assigned, str(purpose), task, apart, example, "".join(map(str, order))),
+    )
+
+
+def release(study: Study, rater_id: int) -> None:
+    """Puts a rater's held places back in the queue. The assignments stay, for an answer that comes late."""
+    released = sql.run(
+        "UPDATE assignment SET state = 'lapsed' WHERE rater_id = %s AND answered_at IS NULL AND state = 'held' "
+        "RETURNING task_id",
+        rater_id,
+    )
+    for (task,) in released:
+        if task:
+            tally(study.definition, task)
+    sql.run("UPDATE rater SET hold_until = NULL WHERE id = %s", rater_id)
+
+
+def release_expired(study: Study, *, but: Rater | None = None) -> bool:
+    expired = study.raters.filter(hold_until__lt=timezone.now()).values_list("pk", flat=True)
+    others = [rater_id for rater_id in expired if but is None or rater_id != but.pk]
+    for rater_id in others:
+        release(study, rater_id)
+    return bool(others)
+
+
+def release_all_expired() -> None:
+    expired = Rater.objects.filter(hold_until__lt=timezone.now()).values("study")
+    for study in Study.objects.filter(pk__in=expired):
+        with sql.changing(study, results=False):
+            release_expired(study)

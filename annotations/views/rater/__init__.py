@@ -1,0 +1,1 @@
+"""What raters see. These views need no account and no cookie."""

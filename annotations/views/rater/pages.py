@@ -1,0 +1,132 @@
+"""Builds a rater's pages. The real flow and the researcher's preview both use it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from string import Template
+from typing import Any
+
+import jinja2
+from django.conf import settings
+from django.http import HttpResponse
+from django.templatetags.static import static
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from annotations.answers import reason_field
+from annotations.definition import Definition
+from annotations.models import Study
+from annotations.models.studies import parse_definition
+from annotations.questions.base import Order
+from annotations.selectors.content import Content, output_names, output_word, shown
+from annotations.views.responses import content_policy
+
+# Raw HTML stays text, and markdown-it refuses javascript: links.
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str) -> SafeString:
+    return mark_safe(MARKDOWN.render(text))
+
+
+@lru_cache(maxsize=1)
+def templates() -> jinja2.Environment:
+    """Jinja, because Django's own templates would take a fifth of the time of a judgment."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(settings.TEMPLATE_FOLDER),
+        autoescape=True,
+        auto_reload=False,
+        undefined=jinja2.ChainableUndefined,
+    )
+    environment.globals["assets"] = {
+        "style": static("annotations/base.css"),
+        "script": static("annotations/rater.js"),
+    }
+    return environment
+
+
+def rendered(template: str, **context: Any) -> SafeString:
+    return mark_safe(templates().get_template(f"rater/{template}.html").render(context))
+
+
+def rater_page(study: Study, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    definition = study.definition
+    response = HttpResponse(
+        rendered(template, definition=definition, words=definition.words, **context), status=status
+    )
+    # The address is the rater's password.
+    response["Referrer-Policy"] = "no-referrer"
+    if origins := definition.crowd.frame_origins:
+        response["Content-Security-Policy"] = content_policy(origins)
+        response.xframe_options_exempt = True
+    return response
+
+
+def consent_page(study: Study, **context: Any) -> HttpResponse:
+    return rater_page(study, "consent", consent=markdown(study.definition.words["consent"]), **context)
+
+
+def instructions_page(study: Study, **context: Any) -> HttpResponse:
+    return rater_page(study, "instructions", instructions=markdown(study.definition.instructions), **context)
+
+
+def ending_page(study: Study, ending: str, status: int = 200, **context: Any) -> HttpResponse:
+    words = study.definition.words
+    return rater_page(
+        study, "ending", status, heading=words[f"{ending}_title"], text=words[ending], **context
+    )
+
+
+def task_page(
+    study: Study,
+    content: Content,
+    order: Order,
+    progress: tuple[str, int, int],
+    *,
+    form: Mapping[str, str] | None = None,
+    problems: Mapping[str, str] | None = None,
+    **context: Any,
+) -> HttpResponse:
+    definition = study.definition
+    phrase, number, total = progress
+    word = output_word(definition, content)
+    if form:
+        questions = questions_html(definition, word, len(order), form, problems or {})
+    else:
+        questions = blank_questions(study.definition_json, word, len(order))
+    return rater_page(
+        study,
+        "task",
+        400 if problems else 200,
+        heading=Template(definition.words[phrase]).safe_substitute(number=number, total=total),
+        done=number - 1,
+        total=total,
+        shown=shown(definition, content, order),
+        questions=questions,
+        instructions=markdown(definition.instructions),
+        **context,
+    )
+
+
+@lru_cache(maxsize=256)
+def blank_questions(definition_json: str, word: str, outputs: int) -> SafeString:
+    return questions_html(parse_definition(definition_json), word, outputs, {}, {})
+
+
+def questions_html(
+    definition: Definition, word: str, outputs: int, form: Mapping[str, str], problems: Mapping[str, str]
+) -> SafeString:
+    words, names = definition.words, output_names(word, outputs)
+    questions = [
+        {
+            "question": question,
+            "groups": [(group, form.get(group.field)) for group in question.groups(names, words)],
+            "value": form.get(question.name, ""),
+            "problem": words.get(problems.get(question.name, "")),
+            "reason_field": (field := reason_field(definition, question)),
+            "reason": form.get(field, ""),
+            "reason_problem": words.get(problems.get(field, "")),
+        }
+        for question in definition.questions
+    ]
+    return rendered("questions", questions=questions, words=words, definition=definition)

@@ -1,0 +1,1 @@
+"""Simulations and real files that put the statistics to the test."""

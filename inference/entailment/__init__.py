@@ -1,0 +1,1 @@
+"""A frozen entailment model with a trained head, for warrants and for stance."""

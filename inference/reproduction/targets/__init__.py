@@ -1,0 +1,1 @@
+"""The automatic evaluation of Alshomary et al. (2020)."""

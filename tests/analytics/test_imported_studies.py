@@ -1,0 +1,31 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from analytics.reports.files import study_report
+from annotations.models import Judgment, Study
+from tests.analytics.studies import after_jobs, rated_example
+from tests.factories import Team, run_jobs
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize("example", ["rating", "pairwise", "ranking"])
+def test_an_export_becomes_a_study_with_the_same_agreement(example):
+    team = Team(rated_example(example))
+    export = b"".join(team.viewer.get(team.url("judgments.csv")))
+    address = team.outsider.post("/agreement/", {"data": SimpleUploadedFile("theirs.csv", export)}).url
+    waiting = team.outsider.get(address)
+    run_jobs()
+    assert "Read as an export of Adequa" in team.outsider.get(waiting["Refresh"].partition("url=")[2]).text
+    review = after_jobs(team.outsider, team.outsider.post(address).url).url
+    assert "A free ferry replaces" in "".join(
+        output["text"]
+        for task in team.outsider.get(review).context["sources"][0]["tasks"]
+        for output in task["outputs"]
+    )
+    copy = Study.objects.get(imported=True)
+    assert Judgment.objects.filter(assignment__rater__study=copy).count() == Judgment.objects.count() / 2
+    for ours, theirs in zip(
+        study_report(team.study)["questions"], study_report(copy)["questions"], strict=True
+    ):
+        assert theirs["fleiss_kappa"] == pytest.approx(ours["fleiss_kappa"])
