@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain
 from typing import Any
 
 from annotations import layouts, sql
@@ -21,39 +20,70 @@ SOURCES_PER_QUERY = 500
 
 def judgment_rows(study: Study, *, everything: bool = False) -> Iterator[tuple[Any, ...]]:
     """Counted judgments; with `everything`, the excluded and surplus ones too. Memory stays flat."""
-    compares = layouts.shows_several(study.definition.layout)
-    for first, last in source_ranges(study):
-        in_range = (study.pk, first, last)
-        texts = {
-            (source, system): text
-            for source, system, text in sql.run(
-                "SELECT o.source_id, o.system, o.text FROM source s JOIN output o ON o.source_id = s.id "
-                "WHERE s.study_id = %s AND s.id BETWEEN %s AND %s",
-                *in_range,
-            )
-        }
-        rows = sql.run(
-            "SELECT t.id, s.id, s.key, t.systems, t.counted = t.places, r.number, a.shown, a.state, a.seconds, "
-            f"{sql.iso_time('a.answered_at')}, j.question, j.label, j.reason "
-            "FROM source s JOIN task t ON t.source_id = s.id JOIN assignment a ON a.task_id = t.id "
-            "JOIN rater r ON r.id = a.rater_id JOIN judgment j ON j.assignment_id = a.id "
-            f"WHERE s.study_id = %s AND s.id BETWEEN %s AND %s {'' if everything else 'AND a.state = %s'} "
-            "ORDER BY s.id, t.id, a.answered_at, a.id, j.id",
-            *in_range,
-            *([] if everything else ["counted"]),
-        )
-        for (task, source, key, systems, finished), judgments in groupby(rows, itemgetter(0, 1, 2, 3, 4)):
+    return chain.from_iterable(rows_in(study, ids, everything) for ids in source_ranges(study))
+
+
+def rows_in(study: Study, ids: tuple[int, int], everything: bool) -> Iterator[tuple[Any, ...]]:
+    compares, simulated = layouts.shows_several(study.definition.layout), study.simulated
+    rows = sql.run(
+        "SELECT t.id, s.id, s.key, t.systems, t.counted = t.places, r.number, a.shown, a.state, a.seconds, "
+        f"{sql.iso_time('a.answered_at')}, j.question, j.label, j.reason "
+        "FROM source s JOIN task t ON t.source_id = s.id JOIN assignment a ON a.task_id = t.id "
+        "JOIN rater r ON r.id = a.rater_id JOIN judgment j ON j.assignment_id = a.id "
+        f"WHERE s.study_id = %s AND s.id BETWEEN %s AND %s {'' if everything else 'AND a.state = %s'} "
+        "ORDER BY s.id, t.id, a.answered_at, a.id, j.id",
+        *(study.pk, *ids, *([] if everything else ["counted"])),
+    )
+    texts, last_task, places = output_texts(study, ids), None, dict[int, int]()
+    for (
+        task,
+        source,
+        key,
+        systems,
+        finished,
+        rater,
+        shown,
+        state,
+        seconds,
+        time,
+        question,
+        label,
+        reason,
+    ) in rows:
+        if task != last_task:
+            last_task, places = task, {}
+        if compares:
             slots = layouts.decode(systems)
-            places: dict[int, int] = {}
-            for *_, rater, shown, state, seconds, time, question, label, reason in judgments:
-                place = places.setdefault(rater, len(places) + 1) if state == "counted" else None
-                yield (
-                    *(task, key, systems_as_shown(systems, shown), pseudonym(rater), question),
-                    with_systems(label, slots) if compares else label,
-                    reason,
-                    "\n\n".join([texts[source, slots[int(position)][0]] for position in shown]),
-                    *(state, place, bool(finished), seconds and round(seconds, 2), time, study.simulated),
-                )
+            label = with_systems(label, slots)
+            output = "\n\n".join(texts[source, slots[int(position)][0]] for position in shown)
+        else:
+            output = texts[source, layouts.first_system(systems)]
+        place = places.setdefault(rater, len(places) + 1) if state == "counted" else None
+        yield (
+            task,
+            key,
+            systems_as_shown(systems, shown),
+            pseudonym(rater),
+            question,
+            label,
+            reason,
+            output,
+            state,
+            place,
+            bool(finished),
+            seconds and round(seconds, 2),
+            time,
+            simulated,
+        )
+
+
+def output_texts(study: Study, ids: tuple[int, int]) -> dict[tuple[int, str], str]:
+    rows = sql.run(
+        "SELECT o.source_id, o.system, o.text FROM source s JOIN output o ON o.source_id = s.id "
+        "WHERE s.study_id = %s AND s.id BETWEEN %s AND %s",
+        *(study.pk, *ids),
+    )
+    return {(source, system): text for source, system, text in rows}
 
 
 def source_ranges(study: Study) -> Iterator[tuple[int, int]]:

@@ -38,3 +38,7 @@ def encode(slots: Slots) -> str:
 
 def decode(text: str) -> Slots:
     return [systems.split("|") for systems in text[1:-1].split("||")]
+
+
+def first_system(text: str) -> str:
+    return text[1 : text.index("|", 1)]

@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -5,6 +7,7 @@ from django.urls import reverse
 from annotations.models.studies import Source, Study, Task, new_token
 
 
+@lru_cache(maxsize=4096)
 def pseudonym(number: int) -> str:
     return f"R{number:03}"
 

@@ -1,4 +1,6 @@
 import logging
+import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -41,9 +43,18 @@ class Command(AdequaCommand):
             run_gunicorn(size_limited(application), listen, processes)
 
 
+def keep_to_one_core() -> None:
+    """Only one of the threads can run Python at a time. Passing that right between cores, as they would at
+    every query, costs a third of a judgment's time."""
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
+
+
 def run_waitress(application: WSGIApplication, listen: str) -> None:
     import waitress
 
+    keep_to_one_core()
     launcher.follow_launcher()
     waitress.serve(
         application,
