@@ -5,7 +5,6 @@ from django import forms
 
 from analytics.review import Filters
 from annotations.forms.base import Form, UploadField
-from annotations.layouts import OPTIONS
 from annotations.models import Study
 from annotations.questions import Choice
 
@@ -24,7 +23,7 @@ class FilterForm(Form):
         if baseline in study.systems and not question.compares:
             only.insert(1, ("worse", f"Worse than {baseline}"))
         choices = {
-            "system": [(system, system) for system in study.systems if system not in OPTIONS],
+            "system": [(system, system) for system in study.named_systems],
             "label": [(label, label) for label in question.labels] if isinstance(question, Choice) else [],
             "only": only,
         }

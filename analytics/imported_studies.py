@@ -34,7 +34,6 @@ COLUMNS = [
     "output",
     "reference",
 ]
-UNNAMED_SYSTEM = "output"
 BATCH = 2000
 
 
@@ -102,7 +101,7 @@ def plain_rows(frame: pd.DataFrame, questions: dict[str, dict[str, Any]]) -> lis
     )
     rows: dict[tuple[Any, ...], dict[str, Any]] = {}
     for row in texts[texts["label"].str.strip() != ""].to_dict("records"):
-        shown = [systems.split("|") for systems in (row["system"] or UNNAMED_SYSTEM).split(" vs ")]
+        shown = [systems.split("|") for systems in (row["system"] or layouts.UNNAMED).split(" vs ")]
         slots, label = sorted(shown), spellings[row["question"]].get(label_key(row["label"]), row["label"])
         if len(slots) > 1:
             positions = {"|".join(systems): str(position) for position, systems in enumerate(slots)}

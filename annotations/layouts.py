@@ -9,6 +9,8 @@ Layout = Literal["single", "marked", "pair", "all", "options"]
 Slots = list[list[str]]
 
 OPTIONS = ("warrant0", "warrant1")
+# Stands in where imported judgments name no system.
+UNNAMED = "output"
 MAX_OUTPUTS_ON_A_PAGE = 10
 
 

@@ -12,5 +12,7 @@ def start_sweeping(**_: object) -> None:
     from analytics.saving import looks
     from annotations.recruiting import sync
     from annotations.tasks import start_chores
+    from evaluation_site import embedded_broker
 
-    start_chores(sync.sweep, looks.sweep)
+    tidying = [embedded_broker.forget_delivered_messages] if embedded_broker.is_in_use(app) else []
+    start_chores(sync.sweep, looks.sweep, *tidying)

@@ -17,7 +17,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation_site.settings"
     arguments = ["adequa", *sys.argv[1:]]
     name = arguments[1] if arguments[1:] else "--help"
-    if name in ("-h", "--help"):
+    if name in ("-h", "--help") or arguments[1:] == ["help"]:
         print(overview())
     elif name == "--version":
         print(version("adequa"))

@@ -12,6 +12,7 @@ HOME = Path(os.environ.get("ADEQUA_HOME") or user_data_path("adequa", appauthor=
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Where the running server can be reached, for the commands that print links.
 ADDRESS_FILE = HOME / "address"
+BROKER_FILE = HOME / "broker.sqlite3"
 
 
 def secret_key() -> str:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
-from evaluation_site.home import HOME, secret_key
+from evaluation_site.home import BROKER_FILE, HOME, secret_key
 
 # A wheel has the templates and examples inside the package, and a checkout has them beside it.
 _package = Path(__file__).parent
@@ -136,7 +136,7 @@ EMAIL_USE_TLS, EMAIL_USE_SSL, EMAIL_TIMEOUT = _mail.scheme == "submission", _mai
 DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", f"adequa@{_public.hostname}")
 
 JOB_WAIT_SECONDS = 5
-CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if os.environ.get("REDIS_URL") else {"connect_args": {"timeout": 30}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # The job table holds results and knows what is still to do, so the broker need not.

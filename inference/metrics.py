@@ -49,11 +49,6 @@ def meteor(output: str, reference: str) -> float:
     return single_meteor_score(tokens(reference), tokens(output), wordnet=_synonyms())
 
 
-def bleu_of_corpus(outputs: Sequence[str], references: Sequence[str]) -> float:
-    counts = [bleu_counts(*pair) for pair in zip(outputs, references, strict=True)]
-    return bleu_of_counts([sum(column) for column in zip(*counts, strict=True)])
-
-
 def bleu_counts(output: str, reference: str) -> list[int]:
     """What BLEU adds up over a corpus. Resampling these is far faster than resampling the texts."""
     given, wanted = tokens(output), tokens(reference)

@@ -133,8 +133,8 @@ class OfferForm(Form):
     description = long_text(
         "Description", 4, help_text="What participants read on Prolific before they join."
     )
-    batch_size = forms.IntegerField(label="Tasks for each participant")
-    minutes = forms.IntegerField(label="Minutes that takes")
+    batch_size = forms.IntegerField(label="Tasks for each")
+    minutes = forms.IntegerField(label="Minutes for each")
     reward = money("Reward for each", help_text="In the project’s currency, such as 1.50.")
     places = forms.IntegerField(required=False, help_text="Empty: as many as the study needs.")
     approval_rate = forms.IntegerField(label="Least approval rate (%)", required=False, initial=95)

@@ -131,7 +131,7 @@ def _row(drawing: Drawing, name: str, gutter: float) -> float:
 
 
 def _legend(drawing: Drawing, labels: Sequence[str], colours: Sequence[str], left: float) -> None:
-    widths = [0.06 + 0.024 * len(label.encode()) for label in labels]
+    widths = [0.06 + 0.027 * len(label.encode()) for label in labels]
     x = left = max(0, min(left, 1 - sum(widths)))
     for label, colour, width in zip(labels, colours, widths, strict=False):
         if x > left and x + width > 1.03:

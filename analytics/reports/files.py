@@ -11,7 +11,6 @@ from analytics.rendering import render_report
 from analytics.reports.automatic_metrics import automatic_metrics
 from analytics.reports.inputs import analysis_settings, judgments_of
 from analytics.saving.sections import saving_sections
-from annotations import layouts
 from annotations.definition import to_yaml
 from annotations.definition.crowd import Crowd
 from annotations.definition.quality import Quality
@@ -33,7 +32,7 @@ def describe(study: Study) -> dict[str, Any]:
         "tasks": study.task_count,
         "unfinished": Task.objects.filter(source__study=study, counted__lt=F("places")).count(),
         "excluded": study.raters.filter(answered__gt=0).exclude(exclusion="").count(),
-        "systems": [system for system in study.systems if system not in layouts.OPTIONS],
+        "systems": study.named_systems,
         "consent": "" if study.imported else definition.words["consent"],
         "questions": [
             q.model_dump(include={"name", "prompt", "kind", "labels"}) for q in definition.questions

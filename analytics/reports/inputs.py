@@ -19,6 +19,7 @@ def judgments_of(study: Study) -> pd.DataFrame:
     if study.definition.layout == "options":
         answers = study.sources.filter(inputs__has_key="answer").values_list("key", "inputs")
         frame["answer"] = frame["source"].map({key: f"warrant{inputs['answer']}" for key, inputs in answers})
+    if study.definition.layout == "options" or not study.named_systems:
         frame["systems"] = ""
     return frame
 

@@ -32,6 +32,8 @@ def lead(report: QuestionReport) -> list[str]:
             if k in report["krippendorff_alpha"]
         ]
     keys = ["fleiss_kappa", f"krippendorff_alpha.{'ordinal' if kind == 'ordinal' else 'nominal'}"]
+    if kind == "ordinal" and len(report["scale"]["labels"]) > 3:
+        keys.reverse()  # On a longer scale most misses are near ones, for which kappa gives no credit.
     return [*keys, "raw_agreement", *(["gwet_ac1"] if _dominant(report) else [])]
 
 

@@ -17,10 +17,10 @@ DESIGN = Design(
         )
     ],
     instructions="""\
-Each page shows a text and one response to it. Decide how adequate the response is, and say why in a few
+Each page shows a text and one response to it. Decide how adequate the response is, and say why in a few \
 words. Whether you agree with the text does not matter.
 
-When the text is a list of **premises**, the response is a **target**: the thing that the premises argue for
+When the text is a list of **premises**, the response is a **target**: the thing that the premises argue for \
 or against. For example:
 
 > Pupils who eat breakfast concentrate better. Many families cannot afford a morning meal.

@@ -9,7 +9,7 @@ DESIGN = Design(
     instructions="""\
 Each page shows a text and two responses to it, in random order. Choose the better one.
 
-Put correctness first: for example, a plain response that is right beats an elegant one that is wrong. Longer
+Put correctness first: for example, a plain response that is right beats an elegant one that is wrong. Longer \
 is not better by itself. Say that they are equal only if you have no preference after reading both.
 """,
 )

@@ -20,7 +20,7 @@ DESIGN = Design(
     instructions="""\
 Each page shows a text and one response to it. Read both, then rate the response on each scale.
 
-Judge each criterion by itself. For example, a well-written response that invents a fact is **excellent** for
+Judge each criterion by itself. For example, a well-written response that invents a fact is **excellent** for \
 fluency and **poor** for faithfulness.
 """,
 )

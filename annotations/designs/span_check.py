@@ -14,7 +14,7 @@ DESIGN = Design(
         )
     ],
     instructions="""\
-Each page shows a statement with one phrase marked. The **target** of a statement is the thing that it takes a
+Each page shows a statement with one phrase marked. The **target** of a statement is the thing that it takes a \
 stance on. Say whether the marked phrase is that target. For example:
 
 | Statement | Answer |

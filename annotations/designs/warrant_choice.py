@@ -9,7 +9,7 @@ DESIGN = Design(
         Preference(name="warrant", prompt="Which warrant leads from the reason to the claim?", ties=False)
     ],
     instructions="""\
-Each page shows a **reason** and a **claim**. A **warrant** is the unspoken assumption that leads from one to
+Each page shows a **reason** and a **claim**. A **warrant** is the unspoken assumption that leads from one to \
 the other. Choose the warrant that makes the argument work, whether or not you agree with it. For example:
 
 > **Reason:** The library is empty after eight. **Claim:** The library should close earlier.

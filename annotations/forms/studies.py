@@ -6,10 +6,12 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from annotations.definition import Columns, Definition
+from annotations.definition import Columns
 from annotations.designs import designs
 from annotations.forms.base import Form, UploadField, long_text
+from annotations.models import Study
 from annotations.questions import Choice
+from annotations.services.revisions import ALWAYS_FREE, is_seen
 from annotations.study_data import guess_columns
 from annotations.tables import Table
 from inference.catalog import all_systems
@@ -109,10 +111,12 @@ class SettingsForm(Form):
     instructions = long_text("Instructions", 12, help_text="Markdown.", required=False)
     consent = long_text("Consent text", 7, help_text="Markdown. Your ethics board may have its own wording.")
 
-    def __init__(self, data: Any, definition: Definition) -> None:
-        super().__init__(
-            data, initial=definition.model_dump() | {"consent": definition.words["consent"].strip()}
-        )
+    def __init__(self, data: Any, study: Study) -> None:
+        consent = study.definition.words["consent"].strip()
+        super().__init__(data, initial=study.definition.model_dump() | {"consent": consent})
+        self.is_seen = is_seen(study)
+        for name in self.fields.keys() - ALWAYS_FREE:
+            self.fields[name].disabled = self.is_seen
 
     def changes(self) -> dict[str, Any]:
         values = {key: unix_lines(value) for key, value in self.cleaned_data.items()}

@@ -60,6 +60,12 @@ class Study(models.Model):
         return self.definition.title
 
     @property
+    def named_systems(self) -> list[str]:
+        """Without the names under which warrants, and imported outputs of no known system, are stored."""
+        is_unnamed = self.imported and self.systems == [layouts.UNNAMED]
+        return [] if is_unnamed else [system for system in self.systems if system not in layouts.OPTIONS]
+
+    @property
     def rater_path(self) -> str:
         return reverse("rater-arrive", args=[self.link])
 

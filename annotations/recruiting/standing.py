@@ -20,11 +20,15 @@ def raters_needed(study: Study, batch_size: int) -> int:
     return int(max(math.ceil(need["all"] / batch_size), fewest))
 
 
+def places_short(listing: Listing) -> int:
+    free = max(listing.places - taken_places(listing), 0)
+    return max(raters_needed(listing.study, listing.offer.batch_size) - free, 0)
+
+
 def standing(listing: Listing) -> dict[str, Any]:
     study, submissions, ready = listing.study, listing.submissions, approvable(listing)
     statuses = Counter(submissions.values_list("status", flat=True))
     approving = submissions.filter(approving=True, status="AWAITING REVIEW").count()
-    free, needed = listing.places - taken_places(listing), raters_needed(study, listing.offer.batch_size)
     unpaid = submissions.filter(status="TIMED-OUT", rater__stage="finished")
     strangers = study.raters.exclude(panel_id="").filter(submissions=None)
     return {
@@ -44,7 +48,7 @@ def standing(listing: Listing) -> dict[str, Any]:
         "to_review": statuses["AWAITING REVIEW"] - len(ready) - approving,
         "finished_too_late": unpaid.count(),
         "without_submission": strangers.count() if listing.is_published else 0,
-        "places_short": max(needed - max(free, 0), 0),
+        "places_short": places_short(listing),
         "resting": listing.resting and listing.status == "PAUSED",
         "bonuses": list(
             listing.bonuses.order_by("pk")

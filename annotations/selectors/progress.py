@@ -63,7 +63,7 @@ def measure_progress(study: Study) -> Progress:
         or 0,
         systems=[
             SystemProgress(system=s, counted=counted[s], places=places[s])
-            for s in study.systems
+            for s in study.named_systems
             if s in places
         ],
         seconds_per_task=median(seconds) if seconds else None,  # type: ignore[type-var]

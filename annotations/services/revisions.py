@@ -68,8 +68,12 @@ def revise(study: Study, changes: dict[str, Any], *, user: User | None) -> None:
             log(study, user, "changed", ", ".join(changed), definition=study.definition_json)
 
 
+def is_seen(study: Study) -> bool:
+    return study.imported or study.raters.exclude(stage="invited").exists()
+
+
 def check_changes(study: Study, old: Definition, new: Definition, changed: list[str]) -> None:
-    seen = study.imported or study.raters.exclude(stage="invited").exists()
+    seen = is_seen(study)
     for key in changed:
         if key in FIXED_ONCE_FILLED or (key == "design" and old.layout != new.layout):
             raise InputError(

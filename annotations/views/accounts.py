@@ -1,5 +1,6 @@
 """Signing in, and a researcher's own account."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -21,8 +22,12 @@ from annotations.views.responses import site_address, user_of
 Purpose = AccountLink.Purpose
 
 
-def notice(request: HttpRequest, heading: str, text: str, status: int = 200) -> HttpResponse:
-    return render(request, "notice.html", {"heading": heading, "text": text}, status=status)
+def notice(
+    request: HttpRequest, heading: str, text: str, status: int = 200, command: str = ""
+) -> HttpResponse:
+    return render(
+        request, "notice.html", {"heading": heading, "text": text, "command": command}, status=status
+    )
 
 
 def too_many(request: HttpRequest) -> HttpResponse:
@@ -48,8 +53,8 @@ class SignIn(LoginView):
 
 def forgot_password(request: HttpRequest) -> HttpResponse:
     if not accounts.can_send_mail():
-        text = "This server sends no e-mail. Its operator can make you a link: adequa login --user NAME --password"
-        return notice(request, "Forgot your password?", text)
+        text = "This server sends no e-mail. Its operator can make you a link:"
+        return notice(request, "Forgot your password?", text, command="adequa login --user NAME --password")
     form = EmailForm(request.POST or None)
     if form.is_valid():
         if not all(limit.take() for limit in throttle.sign_in_limits(request, form.cleaned_data["email"])):
@@ -62,15 +67,11 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
 
 
 def account_link(request: HttpRequest, secret: str) -> HttpResponse:
-    link = accounts.find_link(secret)
-    try:
-        if link is None:
-            raise InputError(
-                "A link works once, and not for long. The operator makes a new one: adequa login"
-            )
-        return follow(request, link)
-    except InputError as error:
-        return notice(request, "This link no longer works", str(error), 410)
+    if link := accounts.find_link(secret):
+        with suppress(InputError):  # Someone has used it at this very moment.
+            return follow(request, link)
+    text = "A link works once, and not for long. Ask whoever sent it for a new one. On the server, run:"
+    return notice(request, "This link no longer works", text, 410, "adequa login")
 
 
 def follow(request: HttpRequest, link: AccountLink) -> HttpResponse:
@@ -108,6 +109,7 @@ def account(request: HttpRequest) -> HttpResponse:
     for field in password_form.fields.values():
         field.help_text = ""
         field.widget.attrs.pop("autofocus", None)
+    password_form.fields["new_password2"].label = "Once more"
     email_form = EmailForm(request.POST if action == "email" else None, initial={"email": user.email})
     token_form = TokenForm(request.POST if action == "token" else None)
     secret = invitation = ""

@@ -17,7 +17,7 @@ from annotations.services.jobs import wait_for
 from annotations.views.responses import user_of
 from annotations.views.waiting import result_of, waiting_page
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
+PREVIEW_ROWS, PREVIEW_COLUMNS = 3, 12
 
 
 @login_required

@@ -54,7 +54,7 @@ def failed_jobs(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Role.EDITOR)
 def settings(request: HttpRequest, study: Study) -> HttpResponse:
-    form = SettingsForm(request.POST or None, study.definition)
+    form = SettingsForm(request.POST or None, study)
     if form.is_valid():
         with form.showing_errors():
             revisions.revise(study, form.changes(), user=user_of(request))
@@ -64,10 +64,10 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view(Role.EDITOR)
 def questions(request: HttpRequest, study: Study) -> HttpResponse:
-    definition = study.definition
+    definition, is_seen = study.definition, revisions.is_seen(study)
     initial = [QuestionForm.initial_for(question) for question in definition.questions]
     formset_class = formset_factory(
-        QuestionForm, extra=0 if shows_several(definition.layout) else 1, max_num=30
+        QuestionForm, extra=0 if is_seen or shows_several(definition.layout) else 1, max_num=30
     )
     formset, whole = formset_class(request.POST or None, initial=initial), Form(request.POST or None)
     if formset.is_valid() and whole.is_valid():
@@ -75,7 +75,14 @@ def questions(request: HttpRequest, study: Study) -> HttpResponse:
             wanted = [form.question() for form in formset if form.cleaned_data.get("name")]
             revisions.revise(study, {"questions": wanted}, user=user_of(request))
             return saved(request, study)
-    return study_page(request, study, "studies/questions.html", formset=formset, form=whole)
+    return study_page(
+        request,
+        study,
+        "studies/questions.html",
+        formset=formset,
+        form=whole,
+        is_seen=is_seen,
+    )
 
 
 @study_view(Role.EDITOR)

@@ -58,6 +58,9 @@ class AdequaCommand(BaseCommand):
         known = ", ".join(Study.objects.order_by("-pk").values_list("slug", flat=True)[:20]) or "none yet"
         raise InputError(f"There is no study '{slug}'. The latest are: {known}.")
 
+    def add_study_argument(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", metavar="SLUG", help="the study's name in its address, after /s/")
+
     def add_json_option(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 

@@ -19,7 +19,9 @@ KEYS = ("id", "premises", "conclusion", "target", "debate", "split", "source", "
 class ModelCommand(AdequaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--device", help="cpu, cuda or the like (default: a GPU if there is one)")
-        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument(
+            "--seed", type=int, default=0, help="the same seed gives the same result (default: 0)"
+        )
 
 
 def add_training_options(add: Callable[..., object]) -> None:

@@ -1,6 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from analytics.imported_studies import store_judgments
+from analytics.judgment_files import read_judgments
 from analytics.reports.files import study_report
 from annotations.models import Judgment, Study
 from tests.analytics.studies import after_jobs, rated_example
@@ -29,3 +31,11 @@ def test_an_export_becomes_a_study_with_the_same_agreement(example):
         study_report(team.study)["questions"], study_report(copy)["questions"], strict=True
     ):
         assert theirs["fleiss_kappa"] == pytest.approx(ours["fleiss_kappa"])
+
+
+def test_judgments_that_name_no_system_get_none(team):
+    judgments = read_judgments("old.csv", b"item,rater,label\n1,a,y\n1,b,y\n2,a,n\n2,b,y\n")
+    study = store_judgments("old.csv", judgments, user=team.owner.user, link="a-link")
+    report = study_report(study)
+    assert (report["study"]["systems"], report["questions"][0]["systems"]) == ([], [])
+    assert "<h3>output" not in team.owner.get(f"/s/{study.slug}/review/").text

@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,7 +20,8 @@ def test_bleu_equals_nltk(pairs):
         weights=(0.5, 0.5),
         smoothing_function=SmoothingFunction().method1,
     )
-    assert metrics.bleu_of_corpus(outputs, references) == pytest.approx(100 * expected)
+    totals = np.sum([metrics.bleu_counts(*pair) for pair in pairs], axis=0)
+    assert metrics.bleu_of_counts(totals) == pytest.approx(100 * expected)
 
 
 @pytest.mark.parametrize(

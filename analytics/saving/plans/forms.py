@@ -21,7 +21,11 @@ class AnalysisForm(Form):
     difference = points("Difference to find", "Between two systems.")
     power = forms.FloatField(min_value=0.5, max_value=0.999, help_text="The chance of finding it.")
     raters = forms.IntegerField(
-        label="People in all", required=False, min_value=1, max_value=10**6, help_text="Empty: 20 or more."
+        label="People in all",
+        required=False,
+        min_value=1,
+        max_value=10**6,
+        help_text="Empty: those invited, or 20 or more.",
     )
     sd = points("Standard deviation", "Of one rating. Empty: spread evenly.")
     agreement = forms.FloatField(min_value=0, max_value=0.999, help_text="Krippendorff’s α between raters.")

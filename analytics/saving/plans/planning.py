@@ -14,6 +14,7 @@ from analytics.statistics.saving.variances import Pilot, Variances
 from annotations.errors import InputError
 from annotations.models import Job, Study
 from annotations.questions import Slider
+from annotations.selectors.progress import named_quotas
 
 THREE_POINTS = Scale("ordinal", [1, 2, 3])
 
@@ -66,7 +67,8 @@ def inputs_of(study: Study) -> dict[str, Any]:
     question, scale = definition.questions[0], first_scale(study)
     if isinstance(question, Slider):
         scale = replace(scale, labels=range(101))
-    return analysis.model_dump(include={"agreement", "difference", "power", "raters"}) | {
+    return analysis.model_dump(include={"agreement", "difference", "power"}) | {
+        "raters": analysis.raters or invited_people(study),
         "pilot": stored_pilot(study),
         "sd": analysis.sd or usual_sd(scale),
         "price": price_of_an_answer(definition),
@@ -79,6 +81,11 @@ def inputs_of(study: Study) -> dict[str, Any]:
         "comparisons": len(analysis.comparisons) or None,
         "pairwise": question.compares,
     }
+
+
+def invited_people(study: Study) -> int | None:
+    """Where only people with a personal link take part, their number is known."""
+    return None if study.raters.filter(name="").exists() else len(named_quotas(study)) or None
 
 
 def study_plan(study: Study, **what_if: Any) -> dict[str, Any]:

@@ -2,8 +2,10 @@ from django import template
 
 from annotations.models import Study
 from annotations.recruiting.pay import summarise
+from annotations.recruiting.standing import places_short
 
 register = template.Library()
+register.filter(places_short)
 
 
 @register.filter

@@ -67,7 +67,7 @@ def start(rater: Rater) -> Rater:
 
 def invite(study: Study, names: Iterable[str], *, quota: int | None, user: User | None) -> list[Rater]:
     names = [name.strip() for name in names if name.strip()]
-    with sql.changing(study, results=False):
+    with sql.changing(study):
         taken = {name.casefold() for name in study.raters.values_list("name", flat=True)}
         for name in names:
             if name.casefold() in taken:
@@ -81,7 +81,7 @@ def invite(study: Study, names: Iterable[str], *, quota: int | None, user: User 
 
 def revoke(rater: Rater, *, user: User | None) -> None:
     """The link stops working. The rater's judgments stay."""
-    with sql.changing(rater.study, results=False):
+    with sql.changing(rater.study):
         Rater.objects.filter(pk=rater.pk).update(revoked=True)
         release(rater.study, rater.pk)
         log(rater.study, user, "revoked", rater.pseudonym)
@@ -89,8 +89,9 @@ def revoke(rater: Rater, *, user: User | None) -> None:
 
 def renew_link(rater: Rater, *, user: User | None) -> None:
     """A new address for the same rater, so that the source rule still knows what they have seen."""
-    Rater.objects.filter(pk=rater.pk).update(revoked=False, token=new_token())
-    log(rater.study, user, "renewed link", rater.pseudonym)
+    with sql.changing(rater.study):
+        Rater.objects.filter(pk=rater.pk).update(revoked=False, token=new_token())
+        log(rater.study, user, "renewed link", rater.pseudonym)
 
 
 def exclude(rater: Rater, reason: str, *, user: User | None) -> None:

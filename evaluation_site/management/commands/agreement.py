@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 
 from annotations.errors import InputError
 from evaluation_site.management.base import AdequaCommand
+from evaluation_site.management.progress import ticking
 from inference.files import write_whole
 
 
@@ -24,7 +25,11 @@ class Command(AdequaCommand):
         columns("--system", metavar="COL", help="whose output it was")
         columns("--question", metavar="COL", help="the criterion, where rows have different ones")
         columns("--gold", metavar="COL", help="the right answer, for the raters' accuracy")
-        columns("--layout", choices=["long", "rater-columns", "rater-rows"])
+        columns(
+            "--layout",
+            choices=["long", "rater-columns", "rater-rows"],
+            help="a row for each judgment, item or rater (default: by the columns)",
+        )
         columns("--no-header", dest="header", action="store_false", help="number the columns from 1")
         labels = parser.add_argument_group("labels and analysis").add_argument
         labels(
@@ -33,7 +38,7 @@ class Command(AdequaCommand):
         labels("--scale", choices=["nominal", "ordinal", "interval"], help="default: by the labels")
         labels("--missing", metavar="LABEL", action="append", help="a label that means no judgment")
         labels("--baseline", metavar="SYSTEM", help="the system to compare each of the others with")
-        labels("--seed", type=int)
+        labels("--seed", type=int, help="recorded in the signature")
         parser.add_argument(
             "-o",
             "--output",
@@ -64,7 +69,8 @@ class Command(AdequaCommand):
         )
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
-        report = report_on_file(str(file), data, options)
+        with ticking("Analysing"):
+            report = report_on_file(str(file), data, options)
         if output or json:
             self.say("\n".join(report.get("reading", ["The report was computed again from the bundle."])))
         if output:

@@ -9,6 +9,7 @@ from annotations.services.data.imports import create_from_file
 from annotations.services.studies import move
 from evaluation_site.home import server_address
 from evaluation_site.management.base import AdequaCommand
+from evaluation_site.management.progress import ticking
 
 
 class Command(AdequaCommand):
@@ -16,12 +17,15 @@ class Command(AdequaCommand):
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="STUDY.yaml")
+        parser.add_argument(
+            "file", type=Path, metavar="STUDY.yaml", help="its title, design and data file; see examples/"
+        )
         parser.add_argument("--open", action="store_true", help="open it to raters at once")
         self.add_json_option(parser)
 
     def handle(self, *, file: Path, open: bool, json: bool, **_: Any) -> None:
-        study = create_from_file(file)
+        with ticking("Importing the data"):
+            study = create_from_file(file)
         if open:
             move(study, "open", user=None)
         self.say("\n".join([*study.notes, outlook(study)]))

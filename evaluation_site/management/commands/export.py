@@ -2,8 +2,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from tqdm import tqdm
 
 from analytics import exports
+from annotations.selectors.progress import counted_judgments
 from annotations.services.events import log
 from annotations.tables import write_table
 from evaluation_site.management.base import AdequaCommand
@@ -15,7 +17,7 @@ class Command(AdequaCommand):
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug", metavar="SLUG")
+        self.add_study_argument(parser)
         parser.add_argument(
             "-o",
             "--output",
@@ -32,5 +34,7 @@ class Command(AdequaCommand):
         study = self.study(slug)
         columns = exports.SETTLED_COLUMNS if settled else exports.JUDGMENT_COLUMNS
         rows = exports.settled_rows(study) if settled else exports.judgment_rows(study, everything=all)
-        write_whole(output, write_table(output.suffix.lower().lstrip("."), columns, rows))
+        total = None if all or settled else counted_judgments(study)
+        with tqdm(rows, "Exporting", total, leave=False, unit=" rows", delay=1, disable=None) as counted:
+            write_whole(output, write_table(output.suffix, columns, counted))
         log(study, None, "exported", output.name)

@@ -23,10 +23,13 @@ def amount(text: str) -> Decimal:
 
 # The keywords of make_plan.
 OPTIONS: dict[str, dict[str, Any]] = {
-    "sources": {"type": int},
-    "systems": {"type": int},
+    "sources": {"type": int, "help": "texts that the systems were given"},
+    "systems": {"type": int, "help": "how many are compared"},
     "raters_per_task": {"type": int, "help": "(default without a study: 3)"},
-    "source_rule": {"choices": ["apart", "together", "free"]},
+    "source_rule": {
+        "choices": ["apart", "together", "free"],
+        "help": "which tasks of a source a rater sees (default without a study: apart)",
+    },
     "raters": {"type": int, "help": "people in all (default: 20, or as many as the source rule needs)"},
     "comparisons": {"type": int, "help": "how many pairs of systems matter (default: all)"},
     "pairwise": {"action": "store_const", "const": True, "help": "raters compare two outputs"},

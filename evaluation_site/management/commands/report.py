@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from annotations.services.events import log
 from evaluation_site.management.base import AdequaCommand
+from evaluation_site.management.progress import ticking
 from inference.files import write_whole
 
 
@@ -13,7 +14,7 @@ class Command(AdequaCommand):
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug", metavar="SLUG")
+        self.add_study_argument(parser)
         parser.add_argument(
             "-o",
             "--output",
@@ -28,10 +29,12 @@ class Command(AdequaCommand):
         from analytics.reports.files import report_file
 
         study = self.study(slug)
+        suffix = output.suffix.lower()[1:] if output else "txt"
+        extension = report_format(output.name) if output and suffix not in ("zip", "csv") else suffix
+        with ticking("Computing the report"):
+            content = report_file(study, extension)
         if output:
-            suffix = output.suffix.lower()[1:]
-            extension = suffix if suffix in ("zip", "csv") else report_format(output.name)
-            write_whole(output, report_file(study, extension))
+            write_whole(output, content)
         else:
-            self.stdout.write(report_file(study, "txt").decode())
+            self.stdout.write(content.decode())
         log(study, None, "exported", output.name if output else "report")

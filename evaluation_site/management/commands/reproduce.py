@@ -20,13 +20,14 @@ TARGET_OPTIONS = ("essays", "references", "vectors", "tagger", "shipped", "seed"
 
 
 class Command(ModelCommand):
-    help = (
-        "Train and test a paper's systems, and write its tables with our figures beside theirs. "
-        "`study` creates the target paper's human evaluation, as a draft."
-    )
+    help = "Train and test a paper's systems, and write its tables with our figures beside theirs."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("what", choices=("targets", *OTHER_EXPERIMENTS, "study"))
+        parser.add_argument(
+            "what",
+            choices=("targets", *OTHER_EXPERIMENTS, "study"),
+            help="which experiment; `study` creates the target paper's human evaluation, as a draft",
+        )
         parser.add_argument("corpora", type=Path, help="the folder that holds the unzipped corpora")
         parser.add_argument(
             "-o", "--output", type=Path, help="the results' folder, in which a second run resumes"

@@ -11,7 +11,7 @@ class Command(AdequaCommand):
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug", metavar="SLUG")
+        self.add_study_argument(parser)
         self.add_json_option(parser)
 
     def handle(self, *, slug: str, json: bool, **_: Any) -> None:

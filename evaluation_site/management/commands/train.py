@@ -22,7 +22,13 @@ class Command(ModelCommand):
             "corpus", type=Path, nargs="?", help="arguments with their conclusions, or warrant choices"
         )
         parser.add_argument("-o", "--output", type=Path, required=True, help="the model folder to write")
-        parser.add_argument("--only", nargs="+", choices=TRAINED_PARTS, help="train these parts alone")
+        parser.add_argument(
+            "--only",
+            nargs="+",
+            choices=TRAINED_PARTS,
+            metavar="PART",
+            help=f"some of {', '.join(TRAINED_PARTS)}",
+        )
         parser.add_argument(
             "--claim-stance", type=Path, help="IBM's claim-stance corpus: trains the tagger first"
         )

@@ -20,12 +20,12 @@ class Command(AdequaCommand):
 
     def handle(self, *, queues: str, **_: Any) -> None:
         from celery.platforms import SecurityWarning
-        from kombu.transport.sqlalchemy import Transport
 
+        from evaluation_site import embedded_broker
         from evaluation_site.celery import app
 
-        # The embedded broker passes its options on to SQLAlchemy, so this cannot be one of them.
-        Transport.polling_interval = 0.2
+        if embedded_broker.is_in_use(app):
+            embedded_broker.prepare(app, ["celery", "models"])
         # The warning is about running as root, which matters for pickled messages. These are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         launcher.follow_launcher()

@@ -208,6 +208,13 @@ def test_the_api_cannot_break_a_study_on_prolific_either(owner, change):
     assert owner.api.patch(address, {"crowd": crowd | free}, "application/json").status_code == 200
 
 
+def test_the_overview_says_when_a_study_on_prolific_needs_more_places(owner):
+    owner.publish(places=4)
+    page = owner.team.viewer.get(owner.team.url()).text
+    assert "needs at least 10 more places there" in page
+    assert "Link for raters" not in page
+
+
 def test_the_web_process_loads_no_pandas():
     check = (
         "import django, sys; django.setup(); import evaluation_site.urls; sys.exit('pandas' in sys.modules)"

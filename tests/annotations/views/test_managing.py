@@ -1,3 +1,4 @@
+from annotations.definition import to_yaml
 from tests.annotations.views.forms import as_shown
 from tests.factories import answer, arrive
 
@@ -7,10 +8,15 @@ def test_saving_a_form_untouched_changes_nothing_even_once_raters_have_begun(tea
     for page in ("settings/", "questions/", "file/"):
         assert team.editor.post(team.url(page), as_shown(team.editor.get(team.url(page)))).status_code == 302
     assert not team.study.events.filter(action="changed").exists()
-    refused = team.editor.post(
-        team.url("settings/"), as_shown(team.editor.get(team.url("settings/")), instructions="New")
-    )
-    assert "raters have seen this" in refused.context["form"].errors["instructions"][0]
+
+
+def test_what_raters_have_seen_cannot_be_edited(team):
+    answer(arrive(team.study, "one"))
+    fields = team.editor.get(team.url("settings/")).context["form"].fields
+    free = {name for name, field in fields.items() if not field.disabled}
+    assert free == {"title", "raters_per_task", "invited_only"}
+    refused = team.editor.post(team.url("file/"), {"text": to_yaml(team.study.definition) + "consent: New"})
+    assert "raters have seen this" in refused.text
 
 
 def test_a_researcher_adds_a_question_of_their_own(team):

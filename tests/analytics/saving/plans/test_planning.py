@@ -9,6 +9,7 @@ from analytics.statistics.saving.planning import Design, plan
 from analytics.statistics.saving.variances import Variances
 from annotations.services import revisions, studies
 from annotations.services.data import imports
+from annotations.services.rating import raters
 from tests.analytics.saving.studies import TWO, csv_file, extras, judge_waves, pilot_file, two_systems
 from tests.factories import Team, api_client, arrive, as_jsonl, make_study, output_rows, run_jobs, uploaded
 
@@ -29,6 +30,14 @@ def test_the_page_and_the_api_give_the_plan_of_the_stored_design():
     assert f"{expected['detectable']:.3f}" in page
     assert len(re.search(r'<polyline points="(.*?)"', page)[1].split()) == len(expected["curve"])
     assert "<form" not in page
+
+
+def test_a_lab_study_is_planned_for_the_people_who_were_invited():
+    study = make_study(sources=9, source_rule="together")
+    raters.invite(study, ["One", "Two", "Three"], quota=None, user=None)
+    assert study_plan(study)["design"]["raters"] == 3
+    arrive(study, "someone with the shared link")
+    assert study_plan(study)["design"]["raters"] is None
 
 
 def test_a_settling_study_is_planned_on_the_answers_that_enter_its_scores():

@@ -1,0 +1,24 @@
+import pkgutil
+import time
+
+import pytest
+from django.core.management import load_command_class
+
+from evaluation_site import cli
+from evaluation_site.management import commands
+from evaluation_site.management.progress import ticking
+
+
+@pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(commands.__path__)])
+def test_every_command_is_listed_and_explains_each_argument(name):
+    parser = load_command_class("evaluation_site", name).create_parser("adequa", name)
+    assert f"\n  {name} " in cli.overview()
+    assert [action.dest for action in parser._actions if not action.help] == []
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_long_work_shows_a_clock_in_a_terminal_alone(capsys, monkeypatch, is_terminal):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
+    with ticking("Working"):
+        time.sleep(1.8 if is_terminal else 1.2)
+    assert ("Working: 00:0" in capsys.readouterr().err) == is_terminal
