@@ -1,6 +1,5 @@
 """The pretrained encoder that all the target models build on."""
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -17,31 +16,27 @@ WIDTH = 384
 MAX_PIECES = 512
 
 
-def base_file(name: str) -> Path:
+def hub_file(model: str, name: str) -> Path:
     # The cache comes first, so that a machine without a network does not wait for one.
-    if isinstance(cached := try_to_load_from_cache(BASE_ENCODER, name), str):
+    if isinstance(cached := try_to_load_from_cache(model, name), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(BASE_ENCODER, name))
+        return Path(hf_hub_download(model, name))
     except OSError as error:
         raise ModelError(
-            f"The base encoder {BASE_ENCODER} (90 MB) could not be downloaded: {error} "
-            f"On a machine with a network, run `hf download {BASE_ENCODER}` and copy its HF_HOME folder here."
+            f"The encoder {model} could not be downloaded: {error} On a machine with a network, run "
+            f"`hf download {model}` and copy its HF_HOME folder here."
         ) from error
 
 
 @cache
 def base_weights() -> dict[str, torch.Tensor]:
-    return load_file(base_file("model.safetensors"))
-
-
-def base_config() -> dict[str, int]:
-    return json.loads(base_file("config.json").read_bytes())
+    return load_file(hub_file(BASE_ENCODER, "model.safetensors"))
 
 
 @cache
 def base_tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(base_file("tokenizer.json")))
+    tokenizer = Tokenizer.from_file(str(hub_file(BASE_ENCODER, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_PIECES)
     return tokenizer

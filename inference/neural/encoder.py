@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from inference.neural.base import WIDTH, base_config, base_tokenizer, base_weights
+from inference.neural.base import WIDTH, base_tokenizer, base_weights
 
 Weights = Mapping[str, torch.Tensor]
 Step = Callable[[torch.Tensor], torch.Tensor]
 TEXTS_AT_ONCE = 24
+HEADS = 12
 
 
 class Encoder:
@@ -22,36 +23,36 @@ class Encoder:
     """
 
     def __init__(self, weights: Weights, device: str) -> None:
-        config = base_config()
         self.device = device
         self.pieces = weights["embeddings.word_embeddings.weight"].to(device)
         places = weights["embeddings.position_embeddings.weight"]
         self.places = (places + weights["embeddings.token_type_embeddings.weight"][0]).to(device)
         self.norm = _norm(weights, "embeddings.LayerNorm", device)
-        self.layers = [
-            _Layer(weights, f"encoder.layer.{number}", config["num_attention_heads"], device)
-            for number in range(config["num_hidden_layers"])
-        ]
+        depth = sum(name.endswith("attention.self.query.weight") for name in weights)
+        self.layers = [_Layer(weights, f"encoder.layer.{number}", device) for number in range(depth)]
 
     @torch.no_grad()
-    def states(self, texts: Sequence[Sequence[int]]) -> list[torch.Tensor]:
-        """For the piece ids of each text, the last layer's state of each piece."""
+    def states(self, texts: Sequence[Sequence[int]], *, also: int = 0) -> list[torch.Tensor]:
+        """For the piece ids of each text, each piece's state in the last layer, after that in layer `also`."""
         starts = range(0, len(texts), TEXTS_AT_ONCE)
-        return [states for start in starts for states in self._run(texts[start : start + TEXTS_AT_ONCE])]
+        return [
+            states for start in starts for states in self._run(texts[start : start + TEXTS_AT_ONCE], also)
+        ]
 
-    def _run(self, texts: Sequence[Sequence[int]]) -> Sequence[torch.Tensor]:
+    def _run(self, texts: Sequence[Sequence[int]], also: int) -> Sequence[torch.Tensor]:
         lengths = [len(text) for text in texts]
         pieces = torch.tensor([piece for text in texts for piece in text], device=self.device)
         places = torch.tensor([place for length in lengths for place in range(length)], device=self.device)
         states = self.norm(self.pieces[pieces] + self.places[places])
-        for layer in self.layers:
+        earlier = []
+        for number, layer in enumerate(self.layers, 1):
             states = layer(states, lengths)
-        return states.cpu().split(lengths)
+            earlier += [states] if number == also else []
+        return torch.cat([*earlier, states], dim=1).cpu().split(lengths)
 
 
 class _Layer:
-    def __init__(self, weights: Weights, name: str, heads: int, device: str) -> None:
-        self.heads = heads
+    def __init__(self, weights: Weights, name: str, device: str) -> None:
         roles = [f"{name}.attention.self.{role}" for role in ("query", "key", "value")]
         self.query_key_value = _linear(*_joined(weights, roles), device)
         self.mix = _linear(*_joined(weights, [f"{name}.attention.output.dense"]), device)
@@ -71,7 +72,7 @@ class _Layer:
 
     def _attend(self, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         queries, keys, values = (
-            self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
+            self.query_key_value(states).view(len(states), 3, HEADS, -1).permute(1, 2, 0, 3)
         )
         queries *= queries.shape[-1] ** -0.5
         texts = zip(queries.split(lengths, 1), keys.split(lengths, 1), values.split(lengths, 1), strict=True)

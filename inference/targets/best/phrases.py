@@ -10,13 +10,14 @@ import numpy as np
 from nltk.stem import PorterStemmer
 
 from inference.metrics import content_words
-from inference.neural.base import word_pieces
+from inference.neural.base import WIDTH, word_pieces
 from inference.neural.encoder import base_encoder
 from inference.tagging.tagger import Tagged
 from inference.targets.arguments import Argument
+from inference.targets.best import context
 
 MAX_PHRASE_WORDS = 7
-PHRASE_FEATURES, WORD_FEATURES = 11, 32
+PHRASE_FEATURES, WORD_FEATURES, WORD_STATES = 11, 42, WIDTH + 2 * context.WIDTH
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ def find_phrases(argument: Argument) -> Phrases:
     ]
     offsets = np.cumsum([0, *map(len, stems)])
     states, meaning = _meaning(argument)
+    in_context, fills = context.context_reader(argument.device).read(argument)
     return Phrases(
         texts=[premises[phrase.premise].phrase(phrase.first, phrase.end) for phrase in found],
         spans=np.array([(phrase.first, phrase.end) for phrase in found])
@@ -64,9 +66,10 @@ def find_phrases(argument: Argument) -> Phrases:
         features=_phrase_features(found, len(premises)),
         stems=[word for words in stems for word in words],
         word_features=np.hstack(
-            [_own_features(premises), _stem_features(premises, stems), meaning], dtype=np.float32
+            [_own_features(premises), _stem_features(premises, stems), meaning, fills, np.exp(fills / 3)],
+            dtype=np.float32,
         ),
-        word_states=states,
+        word_states=np.hstack([states, in_context]),
     )
 
 

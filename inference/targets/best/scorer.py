@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from inference.metrics import content_words, jaccard, tokens
-from inference.neural.base import WIDTH
-from inference.targets.best.phrases import PHRASE_FEATURES, WORD_FEATURES, Phrases, stem
+from inference.targets.best.phrases import PHRASE_FEATURES, WORD_FEATURES, WORD_STATES, Phrases, stem
 
-HIDDEN, MEANING = 48, 24
-EPOCHS, BATCH, LEARNING_RATE = 4, 8, 3e-3
+HIDDEN, MEANING = 48, 48
+EPOCHS, BATCH, LEARNING_RATE = 3, 8, 3e-3
 SHARPNESS = 8
+# There are far more states than features, so each state starts with less say.
+STATE_SIZE = 0.3
 
 
 class Lesson(NamedTuple):
@@ -25,14 +27,26 @@ class Lesson(NamedTuple):
     in_target: torch.Tensor
 
 
+class Standardise(nn.Module):
+    """Its two vectors are parameters only so that they are stored with the others."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.centre, self.spread = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.ones(width))
+
+    def fit(self, arrays: Sequence[np.ndarray]) -> None:
+        rows = torch.from_numpy(np.concatenate(arrays)).float()
+        self.centre.data, self.spread.data = rows.mean(0), rows.std(0, correction=0).clamp(min=0.05)
+
+    def forward(self, rows: np.ndarray) -> torch.Tensor:
+        return (torch.from_numpy(rows) - self.centre.detach()).div_(self.spread.detach())
+
+
 class Scorer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.centre, self.spread = (
-            nn.Parameter(torch.zeros(WORD_FEATURES)),
-            nn.Parameter(torch.ones(WORD_FEATURES)),
-        )
-        self.meaning = nn.Sequential(nn.Linear(WIDTH, MEANING), nn.Dropout(0.3))
+        self.features, self.states = Standardise(WORD_FEATURES), Standardise(WORD_STATES)
+        self.meaning = nn.Sequential(nn.Linear(WORD_STATES, MEANING), nn.Dropout(0.5))
         self.word = nn.Linear(WORD_FEATURES + MEANING, HIDDEN)
         self.with_other_uses = nn.Linear(2 * HIDDEN, HIDDEN)
         self.roles = nn.Linear(HIDDEN, 5 * HIDDEN)
@@ -52,8 +66,8 @@ class Scorer(nn.Module):
         return self.phrase_score(hidden)[:, 0].log_softmax(0), self.word_score(words)[:, 0]
 
     def _words(self, phrases: Phrases) -> torch.Tensor:
-        features = (torch.from_numpy(phrases.word_features) - self.centre.detach()) / self.spread.detach()
-        meaning = self.meaning(torch.from_numpy(phrases.word_states).float())
+        features = self.features(phrases.word_features)
+        meaning = self.meaning(self.states(phrases.word_states).mul_(STATE_SIZE))
         words = functional.gelu(self.word(torch.cat([features, meaning], dim=1)))
         firsts: dict[str | int, int] = {}
         groups = torch.tensor(
@@ -66,8 +80,8 @@ class Scorer(nn.Module):
         return words + functional.gelu(self.with_other_uses(torch.cat([words, uses], dim=1)))
 
     def fit(self, lessons: Sequence[Lesson]) -> None:
-        features = torch.cat([torch.from_numpy(lesson.phrases.word_features) for lesson in lessons])
-        self.centre.data, self.spread.data = features.mean(0), features.std(0).clamp(min=0.05)
+        self.features.fit([lesson.phrases.word_features for lesson in lessons])
+        self.states.fit([lesson.phrases.word_states[::10] for lesson in lessons])
         batches = [
             batch.tolist() for _ in range(EPOCHS) for batch in torch.randperm(len(lessons)).split(BATCH)
         ]
