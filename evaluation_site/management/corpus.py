@@ -46,7 +46,12 @@ def read_rows(path: Path, *, needs: Sequence[str] = (), split: str | None = None
 
 def _table_records(file: Path) -> list[dict[str, Any]]:
     table = read_table(file.name, file.read_bytes())
-    keys = {column: key for key in KEYS if (column := table.find(key))}
+    # iDebate's own `_claim` is a conclusion, and must not be taken for a warrant choice's claim.
+    keys = (
+        {}
+        if "_argument_sentences" in table.cells
+        else {column: key for key in KEYS if (column := table.find(key))}
+    )
     records = [
         (number, {keys.get(name, name): cell for name, cell in record.items()})
         for number, record in table.records()

@@ -3,6 +3,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from tests.inference.arguments import idebate_records
+
 
 def infer(tmp_path, name, content, system="ranking", *options):
     (tmp_path / name).write_text(content, encoding="utf-8")
@@ -26,6 +28,12 @@ def test_a_split_is_chosen_and_rows_without_ids_are_numbered(tmp_path):
     assert infer(tmp_path, "a.csv", content, "ranking", "--split", "test") == [
         {"id": 3, "system": "ranking", "output": "Dams"}
     ]
+
+
+@pytest.mark.models
+def test_idebates_own_file_is_read(tmp_path):
+    [line] = infer(tmp_path, "idebate.json", json.dumps(idebate_records(1)), "ground-truth")
+    assert line == {"id": "1000_0", "system": "ground-truth", "output": "Zoos"}
 
 
 @pytest.mark.parametrize(
