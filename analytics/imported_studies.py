@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 
 from analytics.judgment_files import Judgments
 from analytics.statistics import analyse
@@ -16,7 +16,7 @@ from analytics.statistics.scale import label_key
 from annotations import layouts, sql
 from annotations.definition import Definition, define
 from annotations.errors import InputError
-from annotations.models import Assignment, Output, Rater, Source, Study, Task
+from annotations.models import Output, Rater, Source, Study, Task
 from annotations.services.data.staging import in_turns
 from annotations.services.rating.places import result
 from annotations.services.rating.raters import identity
@@ -154,7 +154,7 @@ def finished_task(definition: Definition, source: Source, systems: str, rows: li
 
 def store_answers(study: Study, rows: list[dict[str, Any]], tasks: dict[tuple[str, str, str], Task]) -> None:
     raters: dict[str, Rater] = {}
-    assignments: dict[tuple[Any, str], Assignment] = {}
+    pages: dict[tuple[Any, str], tuple[int, dict[str, Any]]] = {}
     for row in rows:
         if (name := row["rater"]) not in raters:
             count = len(raters) + 1
@@ -162,26 +162,35 @@ def store_answers(study: Study, rows: list[dict[str, Any]], tasks: dict[tuple[st
             raters[name] = Rater(
                 study=study, number=count, identity=known_as, panel_id=name, stage="finished"
             )
-        if (row["task"], name) not in assignments:
+        if (row["task"], name) not in pages:
             rater = raters[name]
             rater.answered = rater.assigned = rater.assigned + 1
-            assignments[row["task"], name] = Assignment(
-                rater=rater,
-                number=rater.assigned,
-                task=tasks[row["task"]],
-                shown="".join(str(row["slots"].index(systems)) for systems in row["shown"]),
-                state="counted",
-                seconds=row["seconds"],
-                answered_at=study.created_at,
-            )
+            pages[row["task"], name] = rater.assigned, row
     create_all(Rater, raters.values())
-    create_all(Assignment, assignments.values())
-    for some in in_turns(rows, 5 * BATCH):
-        judgments = [
-            (assignments[r["task"], r["rater"]].pk, r["question"], r["label"], r["reason"]) for r in some
-        ]
+    now = connection.ops.adapt_datetimefield_value(study.created_at)
+    run_in_turns(
+        "INSERT INTO assignment (rater_id, number, task_id, shown, seconds, answered_at, purpose, state, flag) "
+        "VALUES (%s, %s, %s, %s, %s, %s, 'task', 'counted', '')",
+        [
+            (raters[name].pk, number, tasks[task].pk, order_shown(row), row["seconds"], now)
+            for (task, name), (number, row) in pages.items()
+        ],
+    )
+    run_in_turns(
+        "INSERT INTO judgment (question, label, reason, assignment_id) "
+        "SELECT %s, %s, %s, id FROM assignment WHERE task_id = %s AND rater_id = %s",
+        [(r["question"], r["label"], r["reason"], tasks[r["task"]].pk, raters[r["rater"]].pk) for r in rows],
+    )
+
+
+def order_shown(row: dict[str, Any]) -> str:
+    return "".join(str(row["slots"].index(systems)) for systems in row["shown"])
+
+
+def run_in_turns(statement: str, rows: list[tuple[Any, ...]]) -> None:
+    for some in in_turns(rows, BATCH):
         with transaction.atomic():
-            sql.insert_many("judgment", "assignment_id, question, label, reason", judgments)
+            sql.run_many(statement, some)
 
 
 def create_all(model: Any, instances: Iterable[Any]) -> None:

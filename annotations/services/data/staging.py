@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from annotations.definition import Definition
@@ -19,16 +19,18 @@ from annotations.models.studies import new_token
 
 T = TypeVar("T")
 ABANDONED_AFTER = timedelta(days=1)
-# Long enough for a writer that is polling SQLite's lock to get it.
-PAUSE_SECONDS = 0.02
+PAUSE_PER_TURN = 0.4
 TASKS_PER_PURGE = 500
 
 
 def in_turns(rows: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """A writer that waits for SQLite's lock only looks now and then, so the lock must be free for a share of
+    the time, however slow a turn is."""
     for start in range(0, len(rows), size):
-        if start:
-            time.sleep(PAUSE_SECONDS)
+        began = time.monotonic()
         yield rows[start : start + size]
+        if start + size < len(rows) and connection.vendor == "sqlite":
+            time.sleep((time.monotonic() - began) * PAUSE_PER_TURN)
 
 
 @contextmanager
