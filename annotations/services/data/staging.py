@@ -26,11 +26,12 @@ TASKS_PER_PURGE = 500
 def in_turns(rows: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     """A writer that waits for SQLite's lock only looks now and then, so the lock must be free for a share of
     the time, however slow a turn is."""
+    share = PAUSE_PER_TURN if connection.vendor == "sqlite" else 0
     for start in range(0, len(rows), size):
         began = time.monotonic()
         yield rows[start : start + size]
-        if start + size < len(rows) and connection.vendor == "sqlite":
-            time.sleep((time.monotonic() - began) * PAUSE_PER_TURN)
+        if start + size < len(rows):
+            time.sleep((time.monotonic() - began) * share)
 
 
 @contextmanager

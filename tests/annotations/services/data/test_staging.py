@@ -23,4 +23,4 @@ def test_a_slower_turn_is_followed_by_a_longer_pause_and_the_last_by_none(monkey
         clock.now += sum(some)
         turns.append(some)
     assert turns == [[1, 0], [10, 0], [5]]
-    assert clock.pauses == pytest.approx([0.4, 4] if connection.vendor == "sqlite" else [])
+    assert clock.pauses == pytest.approx([0.4, 4] if connection.vendor == "sqlite" else [0, 0])
